@@ -12,6 +12,11 @@ Seed = int | np.random.Generator
 Choice = TypeVar("Choice")
 
 
+def all_finite(array: Array) -> bool:
+    """np.isfinite(array).all(), in half the time for the small arrays of an optimiser's step."""
+    return bool(np.count_nonzero(np.isfinite(array)) == array.size)
+
+
 def finite(name: str, values: ArrayLike) -> Array:
     """`values` as a float array with no NaN and no infinity. It may share their memory."""
     try:
@@ -26,7 +31,7 @@ def finite(name: str, values: ArrayLike) -> Array:
             f"{name} must be real numbers, in rows of equal length with none missing, but this "
             f"{type(values).__name__} is not: {cause}"
         ) from None
-    if not np.isfinite(array).all():
+    if not all_finite(array):
         index = np.argwhere(~np.isfinite(np.atleast_1d(array)))[0].tolist()
         culprit = "NaN" if np.isnan(np.atleast_1d(array)[tuple(index)]) else "an infinite value"
         raise ValueError(f"{name} must be finite, but has {culprit} at index {index}.")
@@ -71,7 +76,8 @@ def vector(name: str, values: ArrayLike) -> Array:
 
 def points(name: str, values: ArrayLike, dimension: int | None) -> Array:
     """One point of shape (d,), or a stack of them of shape (..., d)."""
-    array = np.atleast_1d(finite(name, values))
+    array = finite(name, values)
+    array = array if array.ndim else array[None]
     if dimension not in (None, array.shape[-1]):
         raise ValueError(
             f"{name} must have shape ({dimension},), one entry per feature, "

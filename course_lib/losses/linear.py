@@ -76,6 +76,12 @@ class LinearLoss(FiniteSum):
         return gradient + self.l2 * beta if self.l2 else gradient
 
     @cached_property
+    def column_squares(self) -> Array:
+        """Σⱼ xⱼᵢ² for each feature i, which shows the units of that feature."""
+        squares: Array = np.einsum("ji,ji->i", self.design, self.design)
+        return squares
+
+    @cached_property
     def term_smoothness(self) -> float:
         """The smoothness of the roughest single term, as `batch_gradient` scales it."""
         longest = np.vecdot(self.design, self.design).max()

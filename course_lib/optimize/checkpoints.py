@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from heapq import merge
 from itertools import groupby, islice, pairwise
 from typing import NamedTuple
@@ -14,21 +15,14 @@ from tqdm import tqdm
 from course_lib import inputs
 from course_lib.inputs import Array
 from course_lib.losses import FiniteSum, Loss
-from course_lib.losses.linear import LinearLoss
-from course_lib.optimize.records import (
-    MOST_STORED_NUMBERS,
-    History,
-    Run,
-    gradient_norms,
-    in_batches,
-    unboxed,
-)
+from course_lib.optimize.noise import harmless_rise
+from course_lib.optimize.records import MOST_STORED_NUMBERS, History, Run, in_batches, unboxed
+from course_lib.optimize.status import CLIMB, Ending, status_of
 
 Steps = NDArray[np.int64]
 USUAL_CHECKPOINTS, USUAL_STORED_NUMBERS = 100, 1_000_000
 QUIET_SECONDS = 5  # a run shows its progress once it has taken this long
 STEPS_PER_PAUSE = 500  # to look for overflow, and to show progress
-NEGLIGIBLE = 1e-10  # a gradient, as in `gradient_descent`
 AT_REST = 1e-6  # a move, relative to β
 
 
@@ -58,13 +52,14 @@ class Path(NamedTuple):
     betas: Array
     ended_at: Steps  # the last step, or the one at which the overflow was noticed
     overflowed: NDArray[np.bool_]
-    at_rest: NDArray[np.bool_]  # the last step hardly moved it
+    last_iterates: list[Array]
 
 
 def trace(start: Array, iterates: Iterator[Array], marks: Steps) -> Path:
     steps, recorded = int(marks[-1]), set(marks.tolist())
-    pauses = merge(sorted(recorded | {max(0, steps - 1)}), range(0, steps, STEPS_PER_PAUSE))
-    betas, earlier, beta = [start.copy()], start.copy(), start
+    last_steps = range(max(0, steps - CLIMB), steps)
+    pauses = merge(sorted(recorded), last_steps, range(0, steps, STEPS_PER_PAUSE))
+    betas, last_iterates = [start.copy()], [start.copy()] if 0 in last_steps else []
     ended_at, overflowed = np.full(start.shape[:-1], steps), np.zeros(start.shape[:-1], dtype=bool)
     progress = tqdm(total=steps, desc="SGD", unit=" steps", delay=QUIET_SECONDS, leave=False)
     with progress, np.errstate(all="ignore"):
@@ -76,12 +71,13 @@ def trace(start: Array, iterates: Iterator[Array], marks: Steps) -> Path:
                 ended_at[lost], overflowed[lost] = now, True
                 if overflowed.all():
                     break
-            if now == steps - 1:
-                earlier = beta.copy()
+            if now in last_steps:
+                last_iterates.append(beta.copy())
             if now in recorded:
                 betas.append(np.where(overflowed[..., None], betas[-1], beta))
-        at_rest = abs(beta - earlier).max(axis=-1) <= AT_REST * (1 + abs(beta).max(axis=-1))
-    return Path(marks[: len(betas)], np.array(betas), ended_at, overflowed, at_rest)
+    return Path(
+        marks[: len(betas)], np.array(betas), ended_at, overflowed, [*last_iterates, betas[-1]]
+    )
 
 
 def report(
@@ -90,16 +86,33 @@ def report(
     first_loss: float,
     examples_read: Callable[[Steps], Steps],
     step_size_at: Callable[[int], Array],
+    *,
+    batch_size: int | None,
+    plain: bool,
 ) -> Run:
+    """`batch_size` is None if every step read all of the data, and `plain` is about the rule."""
     calls, n = examples_read(path.marks), loss.terms if isinstance(loss, FiniteSum) else 1
     last_taken = max(0, int(path.ended_at.max()) - 1)  # a schedule may end with the run
     sizes = np.array([step_size_at(min(t, last_taken)) for t in path.marks.tolist()])
     history = History(path.marks, calls, calls / n, path.betas, sizes, loss)
     if not isinstance(loss, FiniteSum):  # cheap now, and your own functions may change later
         _ = history.loss, history.gradient_norm
+    start, last = path.betas.reshape(-1, path.betas.shape[-1])[0], path.betas[-1]
+    ending = Ending(
+        start, first_loss, path.last_iterates, in_batches(loss.value, last), path.overflowed
+    )
+    if batch_size is not None or not plain:  # or else it is gradient descent, and judged as such
+        largest = sizes.max(axis=0)
+        ending = replace(
+            ending,
+            drifting=_drifting(path.last_iterates),
+            harmless_rise=lambda: harmless_rise(
+                loss, start, largest, batch_size=batch_size, plain=plain
+            ),
+        )
     return Run(
         solution=path.betas[-1].copy(),
-        status=unboxed(_status(loss, path, first_loss)),
+        status=unboxed(status_of(loss, ending)),
         steps=unboxed(path.ended_at),
         value_calls=unboxed(np.zeros_like(path.ended_at)),
         gradient_calls=unboxed(np.asarray(examples_read(path.ended_at))),
@@ -107,16 +120,8 @@ def report(
     )
 
 
-def _status(loss: Loss, path: Path, first_loss: float) -> NDArray[np.str_]:
-    """Noise alone can lift a loss. So to diverge is to end twice as high as the start, and for a
-    linear model twice as high as β = 0, which has learned nothing.
-    """
-    start, last = path.betas.reshape(-1, path.betas.shape[-1])[0], path.betas[-1]
-    ignorant = isinstance(loss, LinearLoss) and start.any()
-    usual = max(first_loss, float(loss.value(0 * start))) if ignorant else first_loss
-    doubled = ~(in_batches(loss.value, last) <= usual + abs(usual) + NEGLIGIBLE**2)
-    flat = np.array(path.at_rest)
-    if flat.any():  # a full gradient is dear, so the runs that are still moving go without
-        scale = min(1, max(float(gradient_norms(loss, start)), abs(first_loss)))
-        flat[path.at_rest] = gradient_norms(loss, last[path.at_rest]) <= NEGLIGIBLE * scale
-    return np.select([doubled | path.overflowed, flat], ["diverged", "converged"], "out of steps")
+def _drifting(iterates: list[Array]) -> NDArray[np.bool_]:
+    """Did the last step move the run? If so, we spare it a full gradient, which is expensive."""
+    before, last = iterates[-2:][0], iterates[-1]
+    with np.errstate(all="ignore"):
+        return np.array(abs(last - before).max(axis=-1) > AT_REST * (1 + abs(last).max(axis=-1)))

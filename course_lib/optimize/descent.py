@@ -35,12 +35,12 @@ def gradient_descent(
     step_size: ArrayLike = 0.1,
     steps: int = 100,
     *,
-    tolerance: float = 1e-10,
+    tolerance: float | None = None,
 ) -> Run:
     """Take at most `steps` (T) steps of size `step_size` (η) from `start`.
 
-    An array of k step sizes makes k runs in lockstep. A run has converged, and ends, once ‖∇L‖ is
-    at most `tolerance`. If L and ‖∇L‖ both start below 1, the tolerance shrinks with them.
+    An array of k step sizes makes k runs in lockstep. A run has converged, and ends, once it is at
+    a minimum. To end it sooner, give a `tolerance`: then it is enough that ‖∇L‖ is at most that.
 
     >>> from course_lib.losses import Quadratic
     >>> run = gradient_descent(Quadratic([1]), [8], step_size=[0.5, 1, 3], steps=3)

@@ -1,5 +1,6 @@
 """The bookkeeping around an algorithm: when each run ends, how it ended, and its history."""
 
+from collections import deque
 from collections.abc import Iterator
 from itertools import chain, islice
 from typing import NamedTuple
@@ -10,13 +11,12 @@ from numpy.typing import NDArray
 from course_lib import inputs
 from course_lib.inputs import Array
 from course_lib.losses import Loss
+from course_lib.optimize.finish import AtMinimum, AtTolerance
 from course_lib.optimize.oracle import Oracle
 from course_lib.optimize.records import MOST_STORED_NUMBERS, History, Run, State, unboxed
+from course_lib.optimize.status import CLIMB, Ending, status_of
 
 MOST_CHECKPOINTS = 5_000
-OVERFLOWING = 1e300
-VANISHED = 1e-5  # ‖∇L‖ over max(1, |L|), for a search that rounding lets go no further
-CLIMB = 5  # this many rises in a row, at the end of a run, count as divergence
 
 
 class Checkpoint(NamedTuple):
@@ -26,24 +26,42 @@ class Checkpoint(NamedTuple):
     gradient_norm: Array
 
 
-def drive(states: Iterator[State], oracle: Oracle, steps: int, tolerance: float) -> Run:
+class Path(NamedTuple):
+    checkpoints: list[Checkpoint]
+    last_iterates: list[Array]
+    ended_at: NDArray[np.int64]
+    overflowed: NDArray[np.bool_]
+    unfinished: NDArray[np.bool_]
+
+
+def drive(states: Iterator[State], oracle: Oracle, steps: int, tolerance: float | None) -> Run:
     """Follow `states` for at most `steps` iterations, and report."""
     steps = inputs.count("steps", steps)
-    tolerance = inputs.non_negative("tolerance", tolerance)
     with np.errstate(all="ignore"):
         first = next(states)
-        start_loss = oracle.loss.value(oracle.start)
-        inputs.finite("The loss at start", start_loss)
-        inputs.finite("The gradient at start", first.gradient)
-        negligible = tolerance * np.minimum(1, np.maximum(_norm(first.gradient), abs(start_loss)))
-        checkpoints, ended_at, overflowed = _follow(first, states, oracle, steps, negligible)
-        history = _history(checkpoints, oracle.loss)
-        status = _status(history, negligible, overflowed, ended_early=ended_at < steps)
+        first_loss = inputs.number("The loss at start", oracle.loss.value(oracle.start))
+        norm = _norm(inputs.finite("The gradient at start", first.gradient))
+        finish = (
+            AtMinimum(oracle, norm)
+            if tolerance is None
+            else AtTolerance(inputs.non_negative("tolerance", tolerance), first_loss, norm)
+        )
+        path = _follow(first, states, oracle, steps, finish)
+    history, ended_at = _history(path.checkpoints, oracle.loss), path.ended_at
+    ending = Ending(
+        oracle.start,
+        first_loss,
+        path.last_iterates,
+        history.loss[-1],
+        path.overflowed,
+        arrived=~path.unfinished,
+        stuck=ended_at < steps,
+    )
     # A run that ended before the others in its lockstep is not charged for their later steps.
     not_charged = history.step[-1] - ended_at
     return Run(
         solution=history.beta[-1].copy(),
-        status=unboxed(status),
+        status=unboxed(status_of(oracle.loss, ending)),
         steps=unboxed(ended_at),
         value_calls=unboxed(np.full_like(ended_at, oracle.value_calls)),
         gradient_calls=unboxed(oracle.gradient_calls - not_charged),
@@ -52,19 +70,19 @@ def drive(states: Iterator[State], oracle: Oracle, steps: int, tolerance: float)
 
 
 def _follow(
-    first: State, rest: Iterator[State], oracle: Oracle, steps: int, negligible: Array
-) -> tuple[list[Checkpoint], NDArray[np.int64], NDArray[np.bool_]]:
-    """The checkpoints, and for each run the step at which it ended and whether it overflowed."""
+    first: State, rest: Iterator[State], oracle: Oracle, steps: int, finish: AtMinimum | AtTolerance
+) -> Path:
     capacity = min(MOST_CHECKPOINTS, max(2, MOST_STORED_NUMBERS // first.beta.size))
-    running = np.ones(negligible.shape, dtype=bool)
-    overflowed, ended_at = ~running, np.zeros(negligible.shape, dtype=np.int64)
+    running = np.ones(first.beta.shape[:-1], dtype=bool)
+    overflowed, ended_at = ~running, np.zeros(running.shape, dtype=np.int64)
     latest = Checkpoint(0, 0, first, _norm(first.gradient))
     checkpoints, stride = [], 1
+    last_iterates: deque[Array] = deque(maxlen=CLIMB + 1)
     for step, state in enumerate(chain([first], islice(rest, steps))):
         norm = _norm(state.gradient)
-        ended_at += running & (step > 0)
+        ended_at[running] = step
         moved = running & (norm < np.inf)
-        if not moved.all():  # hold each finished run where it ended
+        if np.count_nonzero(moved) < moved.size:  # hold each finished run where it ended
             overflowed |= running & ~moved
             beta = np.where(moved[..., None], state.beta, latest.state.beta)
             state = State(beta, state.gradient, state.step_size)
@@ -74,35 +92,13 @@ def _follow(
             checkpoints.append(latest)
         if len(checkpoints) > capacity + 1:
             checkpoints, stride = checkpoints[::2], 2 * stride
-        running = moved & (norm > negligible)
-        if not running.any():
+        last_iterates.append(state.beta)
+        running = finish.unfinished(moved, step, state.beta, norm)
+        if not np.count_nonzero(running):
             break
     if checkpoints[-1] is not latest:
         checkpoints.append(latest)
-    return checkpoints, ended_at, overflowed
-
-
-def _status(
-    history: History,
-    negligible: Array,
-    overflowed: NDArray[np.bool_],
-    ended_early: NDArray[np.bool_],
-) -> NDArray[np.str_]:
-    loss, norm = history.loss[-1], history.gradient_norm[-1]
-    tail = history.loss[-CLIMB - 1 :]
-    climbing = _above(tail[1:], tail[:-1]).sum(axis=0) == CLIMB
-    diverged = overflowed | ~(abs(loss) < OVERFLOWING) | _above(loss, history.loss[0]) | climbing
-    vanished = ended_early & (norm <= VANISHED * np.maximum(1, abs(loss)))
-    return np.select(
-        [diverged, (norm <= negligible) | vanished, ended_early],
-        ["diverged", "converged", "stalled"],
-        "out of steps",
-    )
-
-
-def _above(loss: Array, earlier: Array) -> NDArray[np.bool_]:
-    """Higher, by more than rounding could explain."""
-    return loss > earlier + 1e-9 * abs(earlier) + 1e-18
+    return Path(checkpoints, list(last_iterates), ended_at, overflowed, running)
 
 
 def _history(checkpoints: list[Checkpoint], loss: Loss) -> History:

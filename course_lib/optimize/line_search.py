@@ -43,13 +43,13 @@ def armijo(
     step_size: float = 1.0,
     c: float = 0.5,
     rule: Literal["double-or-halve", "backtracking"] = "double-or-halve",
-    tolerance: float = 1e-10,
+    tolerance: float | None = None,
 ) -> Run:
     """Make at most `steps` trials, the first with `step_size` (η₀). A rejected trial counts.
 
     After an accepted trial, "double-or-halve" doubles η and "backtracking" goes back to η₀.
     `tolerance` is as in `gradient_descent`. The run also ends when rounding hides any further
-    decrease: as "converged" if the gradient has all but vanished, and as "stalled" if not.
+    decrease: as "converged" if it is at a minimum, and as "stalled" if not.
 
     >>> from course_lib.losses import Quadratic
     >>> run = armijo(Quadratic([2]), [1])

@@ -24,11 +24,11 @@ class Oracle:
 
     def value(self, beta: Array) -> Array:
         self.value_calls += 1
-        return self.loss.value(beta) if np.isfinite(beta).all() else np.array(np.nan)
+        return self.loss.value(beta) if inputs.all_finite(beta) else np.array(np.nan)
 
     def gradient(self, beta: Array) -> Array:
         self.gradient_calls += 1
-        if np.isfinite(beta).all():
+        if inputs.all_finite(beta):
             return self.loss.gradient(beta)
         # The runs that overflowed ask about the start instead, so that the others can go on.
         alive = np.isfinite(beta).all(axis=-1, keepdims=True)

@@ -13,11 +13,11 @@ from course_lib.losses import Loss
 MOST_STORED_NUMBERS = 8_000_000
 POINTS_PER_BATCH = 32
 MEANINGS = {
-    "converged": "the gradient is negligible",
+    "converged": "it is at a minimum, or within your tolerance",
     "out of steps": "the steps ran out before the gradient became negligible",
     "diverged": "the loss overflowed, is above its start or is climbing; try a smaller step size",
-    "stalled": "no step lowers the loss, yet the gradient is not small; look for a wrong "
-    "gradient, a kink, badly scaled features or a far too small first step",
+    "stalled": "no step lowers the loss, yet this is no minimum; look for a wrong gradient, a "
+    "kink, badly scaled features, a huge constant in the loss or a far too small first step",
 }
 
 

@@ -18,7 +18,7 @@ from course_lib.optimize.checkpoints import Steps, marks_within, report, trace
 from course_lib.optimize.descent import checked_step_sizes
 from course_lib.optimize.oracle import Oracle
 from course_lib.optimize.records import Run, in_batches
-from course_lib.optimize.rules import Memory, Rule
+from course_lib.optimize.rules import Memory, Rule, plain
 from course_lib.optimize.sampling import SCHEMES, batches
 
 Sampling = Literal["shuffle", "replacement", "in order"]
@@ -116,4 +116,13 @@ def sgd(
         return factor * np.broadcast_to(eta, beta.shape)[..., 0]
 
     path = trace(beta, iterates, marks_within(steps, checkpoints, beta.size))
-    return report(path, oracle.loss, first_loss, examples_read, step_size_at)
+    noisy = n > 1 and (batch_size < n or sampling == "replacement")
+    return report(
+        path,
+        oracle.loss,
+        first_loss,
+        examples_read,
+        step_size_at,
+        batch_size=batch_size if noisy else None,
+        plain=update is plain,
+    )

@@ -228,7 +228,7 @@ def test_a_schedule_that_counts_from_one_is_told_so():
 def test_with_replacement_every_batch_is_full_however_large(scheme, size, calls):
     seen = []
     loss = losses.CustomSum(lambda b, j: 1, lambda b, j: seen.append(j) or 1, terms=5)
-    run = optimize.sgd(loss, [0], batch_size=size, steps=3, sampling=scheme)
+    run = optimize.sgd(loss, [0], batch_size=size, steps=3, sampling=scheme, rule="momentum")
     assert run.gradient_calls == len(seen) == calls
 
 

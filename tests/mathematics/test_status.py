@@ -19,12 +19,15 @@ def staged(values, slope=-1.0):
         ([9, 1, 6, 5, 4, 3, 2], "out of steps"),
         ([1e6, 1e6 + 1e-2], "diverged"),
         ([1e6, 1e6 + 1e-4], "out of steps"),
-        ([0, 1e-17], "diverged"),
-        ([0, 1e-19], "out of steps"),
+        ([0, 1e-19], "diverged"),
+        ([0, 0], "out of steps"),
     ],
 )
-def test_descent_diverges_after_five_rises_or_above_its_start_by_more_than_rounding(values, status):
-    assert optimize.gradient_descent(staged(values), [0], 1, len(values) - 1).status == status
+@pytest.mark.parametrize("method", [optimize.gradient_descent, optimize.sgd])
+def test_descent_diverges_after_five_rises_or_above_its_start_by_more_than_rounding(
+    method, values, status
+):
+    assert method(staged(values), [0], 1, steps=len(values) - 1).status == status
 
 
 @pytest.mark.parametrize(("tolerance", "steps"), [(0.25, 5), (0.249, 6)])
@@ -39,46 +42,36 @@ def test_a_gradient_too_long_to_measure_leaves_the_run_at_its_start():
     assert (run.status, run.steps, run.solution) == ("diverged", 0, 0)
 
 
-@pytest.mark.parametrize(
-    ("value", "slope", "status"),
-    [
-        (0.5, 0.9e-5, "converged"),
-        (0.5, 1.1e-5, "stalled"),
-        (100, 0.9e-3, "converged"),
-        (100, 1.1e-3, "stalled"),
-    ],
-)
-def test_a_search_that_can_go_no_further_is_judged_by_its_gradient(value, slope, status):
-    wall = losses.Custom(lambda b: value + (b[0] != 0), lambda b: slope)
-    assert optimize.armijo(wall, [0]).status == status
+@pytest.mark.parametrize("slope", [1e-30, 1e-5, 1e5])
+@pytest.mark.parametrize("value", [0, 1e-3, 100, 1e12])
+def test_an_endless_slope_is_no_minimum_however_gentle(value, slope):
+    wall = losses.Custom(lambda b: value + (b[0] != 1), lambda b: slope)
+    assert optimize.armijo(wall, [1], 2000).status == "stalled"
+    assert optimize.sgd(staged([value], slope), [0], 1e-9, steps=3).status == "out of steps"
 
 
 @pytest.mark.parametrize(
-    ("first", "last", "status"),
+    ("least", "error", "status"),
     [
-        (3, 6, "out of steps"),
-        (3, 6.01, "diverged"),
-        (0, 1e-21, "out of steps"),
-        (0, 1e-19, "diverged"),
+        (1e6, 0.9e-5, "converged"),  # β decides
+        (1e6, 1.1e-5, "out of steps"),
+        (1e-2, 0.9e-6, "converged"),  # L decides
+        (1e-2, 1.1e-6, "out of steps"),
+        (0, 1.3e-7, "converged"),
+        (0, 1.5e-7, "out of steps"),
     ],
 )
-def test_sgd_diverges_above_twice_its_starting_loss(first, last, status):
-    # The loss at β = 0 is high, but that excuses only a linear model.
-    assert optimize.sgd(staged([100, first, last]), [1], 1, steps=1).status == status
+def test_a_minimum_has_five_digits_of_beta_and_ten_of_the_loss(least, error, status):
+    bowl = losses.Custom(lambda b: least + (b - 1) ** 2, lambda b: 2 * (b - 1))
+    assert optimize.gradient_descent(bowl, [1 - error], steps=0).status == status
 
 
-@pytest.mark.parametrize(
-    ("value", "slope", "status"),
-    [
-        (5, 0.9e-10, "converged"),
-        (5, 1.1e-10, "out of steps"),
-        (1e-3, 0.9e-13, "converged"),
-        (1e-3, 1.1e-13, "out of steps"),
-        (0, 0, "converged"),
-    ],
-)
-def test_sgd_converges_where_the_gradient_is_negligible_for_its_loss(value, slope, status):
-    assert optimize.sgd(staged([value], slope), [0], steps=3).status == status
+@pytest.mark.parametrize("constant", [0, -1, 1e9])
+@pytest.mark.parametrize(("growth", "status"), [(1.99, "out of steps"), (2.01, "diverged")])
+def test_a_rule_that_may_go_uphill_diverges_at_twice_the_height(constant, growth, status):
+    bowl = losses.Custom(lambda b: constant + b**2, lambda b: 2 * b)
+    size = (1 + growth**0.5) / 2
+    assert optimize.sgd(bowl, [1], size, steps=1, rule="momentum").status == status
 
 
 @pytest.mark.parametrize(
