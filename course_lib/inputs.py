@@ -7,9 +7,12 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from course_lib import limits
+
 Array = NDArray[np.float64]
 Seed = int | np.random.Generator
 Choice = TypeVar("Choice")
+LONGEST_RANGE = 10**7
 
 
 def all_finite(array: Array) -> bool:
@@ -19,6 +22,8 @@ def all_finite(array: Array) -> bool:
 
 def finite(name: str, values: ArrayLike) -> Array:
     """`values` as a float array with no NaN and no infinity. It may share their memory."""
+    if isinstance(values, range):  # it takes no memory until it is written out
+        limits.at_most(LONGEST_RANGE, len(values), f"the length of {name}", "Use a shorter range.")
     try:
         array = np.asarray(values)
         if array.dtype == object and array.ndim == 0:

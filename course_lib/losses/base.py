@@ -7,11 +7,12 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from course_lib import inputs
+from course_lib import inputs, limits
 from course_lib.inputs import Array
 
 Rows = NDArray[np.intp]
 Term = Callable[[Array, int], ArrayLike]
+MOST_OWN_TERMS = 10**7
 
 
 @runtime_checkable
@@ -88,6 +89,8 @@ class CustomSum(FiniteSum):
 
     def __init__(self, value: Term, gradient: Term, terms: int) -> None:
         self.terms = inputs.count("terms", terms, least=1)
+        remedy = "Each value calls your function once per term. Let a term hold many examples."
+        limits.at_most(MOST_OWN_TERMS, self.terms, "terms", remedy)
         self._gradient, every = gradient, range(self.terms)
         self._whole = Custom(self._mean(value, every), self._mean(gradient, every))
 

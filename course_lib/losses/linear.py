@@ -8,9 +8,17 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit
 
-from course_lib import inputs
+from course_lib import inputs, limits
 from course_lib.inputs import Array
 from course_lib.losses.base import FiniteSum, Rows
+
+
+def _scores(beta: Array, X: Array) -> Array:
+    """xⱼᵀβ for each point β and each row j."""
+    if (points := beta.size // beta.shape[-1]) > 1:
+        remedy = "Pass fewer points at a time."
+        limits.at_most(limits.MOST_NUMBERS, points * len(X), "points × rows of X", remedy)
+    return beta @ X.T
 
 
 class LinearLoss(FiniteSum):
@@ -54,12 +62,12 @@ class LinearLoss(FiniteSum):
     def value(self, beta: ArrayLike) -> Array:
         beta = self._points(beta)
         ridge: Array = np.vecdot(self.l2 / 2 * beta, beta)
-        fit: Array = self.penalties(beta @ self.design.T).sum(axis=-1) / self.divisor
+        fit: Array = self.penalties(_scores(beta, self.design)).sum(axis=-1) / self.divisor
         return fit + ridge
 
     def gradient(self, beta: ArrayLike) -> Array:
         beta = self._points(beta)
-        total: Array = self.slopes(beta @ self.design.T, slice(None)) @ self.design
+        total: Array = self.slopes(_scores(beta, self.design), slice(None)) @ self.design
         return total / self.divisor + self.l2 * beta
 
     def batch_gradient(self, beta: Array, rows: Rows) -> Array:
@@ -131,7 +139,7 @@ class ClassifierLoss(LinearLoss):
 
     def predict(self, beta: ArrayLike, X: ArrayLike) -> NDArray[Any]:
         """The label that `beta` gives to each row of X."""
-        scores = self._points(beta) @ inputs.new_table(X, self.dimension, self.column_names).T
+        scores = _scores(self._points(beta), inputs.new_table(X, self.dimension, self.column_names))
         return self.classes.take(scores > 0)
 
 

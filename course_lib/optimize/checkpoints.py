@@ -10,18 +10,16 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from tqdm import tqdm
 
-from course_lib import inputs
+from course_lib import inputs, progress
 from course_lib.inputs import Array
 from course_lib.losses import FiniteSum, Loss
 from course_lib.optimize.noise import harmless_rise
-from course_lib.optimize.records import MOST_STORED_NUMBERS, History, Run, in_batches, unboxed
+from course_lib.optimize.records import MOST_STORED_NUMBERS, History, Run, losses_at, unboxed
 from course_lib.optimize.status import CLIMB, Ending, status_of
 
 Steps = NDArray[np.int64]
 USUAL_CHECKPOINTS, USUAL_STORED_NUMBERS = 100, 1_000_000
-QUIET_SECONDS = 5  # a run shows its progress once it has taken this long
 STEPS_PER_PAUSE = 500  # to look for overflow, and to show progress
 AT_REST = 1e-6  # a move, relative to β
 
@@ -61,11 +59,10 @@ def trace(start: Array, iterates: Iterator[Array], marks: Steps) -> Path:
     pauses = merge(sorted(recorded), last_steps, range(0, steps, STEPS_PER_PAUSE))
     betas, last_iterates = [start.copy()], [start.copy()] if 0 in last_steps else []
     ended_at, overflowed = np.full(start.shape[:-1], steps), np.zeros(start.shape[:-1], dtype=bool)
-    progress = tqdm(total=steps, desc="SGD", unit=" steps", delay=QUIET_SECONDS, leave=False)
-    with progress, np.errstate(all="ignore"):
+    with progress.bar("SGD", steps, "steps") as bar, np.errstate(all="ignore"):
         for before, now in pairwise(pause for pause, _ in groupby(pauses)):
             (beta,) = deque(islice(iterates, now - before), maxlen=1)
-            progress.update(now - before)
+            bar.update(now - before)
             if not np.isfinite(beta).all():
                 lost = ~np.isfinite(beta).all(axis=-1) & ~overflowed
                 ended_at[lost], overflowed[lost] = now, True
@@ -98,9 +95,7 @@ def report(
     if not isinstance(loss, FiniteSum):  # cheap now, and your own functions may change later
         _ = history.loss, history.gradient_norm
     start, last = path.betas.reshape(-1, path.betas.shape[-1])[0], path.betas[-1]
-    ending = Ending(
-        start, first_loss, path.last_iterates, in_batches(loss.value, last), path.overflowed
-    )
+    ending = Ending(start, first_loss, path.last_iterates, losses_at(loss, last), path.overflowed)
     if batch_size is not None or not plain:  # or else it is gradient descent, and judged as such
         largest = sizes.max(axis=0)
         ending = replace(

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
-from course_lib import inputs
+from course_lib import inputs, limits
 from course_lib.inputs import Array
 from course_lib.losses import Oracles
+from course_lib.losses.linear import LinearLoss
 from course_lib.optimize.driver import drive
 from course_lib.optimize.oracle import Oracle
 from course_lib.optimize.records import Run, State
+from course_lib.optimize.sizes import MOST_STEP_SIZES, refuse_too_large
 
 
 def descent_steps(loss: Oracle, beta: Array, step_size: Array) -> Iterator[State]:
@@ -25,6 +27,8 @@ def checked_step_sizes(step_size: ArrayLike) -> Array:
     sizes = inputs.finite("step_size", step_size)
     if sizes.ndim > 1 or sizes.size == 0:
         raise ValueError(f"step_size must be a number or a flat list, but has shape {sizes.shape}.")
+    remedy = "A few dozen, spaced by np.geomspace, are enough to find a good one."
+    limits.at_most(MOST_STEP_SIZES, sizes.size, "the number of step sizes", remedy)
     inputs.positive("step_size", sizes.min())
     return sizes
 
@@ -49,5 +53,8 @@ def gradient_descent(
     """
     sizes = checked_step_sizes(step_size)
     oracle = Oracle(loss)
-    starts = np.tile(oracle.checked_start(start), (*sizes.shape, 1))
+    first, steps = oracle.checked_start(start), inputs.count("steps", steps)
+    scores = loss.terms if isinstance(loss, LinearLoss) else 1
+    refuse_too_large(sizes.size, steps, sizes.size * max(scores, len(first)))
+    starts = np.tile(first, (*sizes.shape, 1))
     return drive(descent_steps(oracle, starts, sizes[..., None]), oracle, steps, tolerance)

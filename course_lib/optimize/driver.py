@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from course_lib import inputs
+from course_lib import inputs, progress
 from course_lib.inputs import Array
 from course_lib.losses import Loss
 from course_lib.optimize.finish import AtMinimum, AtTolerance
@@ -17,6 +17,7 @@ from course_lib.optimize.records import MOST_STORED_NUMBERS, History, Run, State
 from course_lib.optimize.status import CLIMB, Ending, status_of
 
 MOST_CHECKPOINTS = 5_000
+STEPS_PER_REPORT = 200  # of progress
 
 
 class Checkpoint(NamedTuple):
@@ -46,7 +47,7 @@ def drive(states: Iterator[State], oracle: Oracle, steps: int, tolerance: float 
             if tolerance is None
             else AtTolerance(inputs.non_negative("tolerance", tolerance), first_loss, norm)
         )
-        path = _follow(first, states, oracle, steps, finish)
+        path = _follow(first, _with_progress(states, steps), oracle, finish)
     history, ended_at = _history(path.checkpoints, oracle.loss), path.ended_at
     ending = Ending(
         oracle.start,
@@ -69,8 +70,19 @@ def drive(states: Iterator[State], oracle: Oracle, steps: int, tolerance: float 
     )
 
 
+def _with_progress(states: Iterator[State], steps: int) -> Iterator[State]:
+    """The first `steps` states. Most runs end too soon to be worth making a bar for."""
+    yield from islice(states, min(steps, STEPS_PER_REPORT))
+    if steps > STEPS_PER_REPORT:
+        with progress.bar("Descent", steps, "steps") as bar:
+            for step, state in zip(range(STEPS_PER_REPORT, steps), states, strict=False):
+                if step % STEPS_PER_REPORT == 0:
+                    bar.update(STEPS_PER_REPORT)
+                yield state
+
+
 def _follow(
-    first: State, rest: Iterator[State], oracle: Oracle, steps: int, finish: AtMinimum | AtTolerance
+    first: State, rest: Iterator[State], oracle: Oracle, finish: AtMinimum | AtTolerance
 ) -> Path:
     capacity = min(MOST_CHECKPOINTS, max(2, MOST_STORED_NUMBERS // first.beta.size))
     running = np.ones(first.beta.shape[:-1], dtype=bool)
@@ -78,7 +90,7 @@ def _follow(
     latest = Checkpoint(0, 0, first, _norm(first.gradient))
     checkpoints, stride = [], 1
     last_iterates: deque[Array] = deque(maxlen=CLIMB + 1)
-    for step, state in enumerate(chain([first], islice(rest, steps))):
+    for step, state in enumerate(chain([first], rest)):
         norm = _norm(state.gradient)
         ended_at[running] = step
         moved = running & (norm < np.inf)

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from course_lib.inputs import Array
 from course_lib.losses import Loss
 from course_lib.optimize.curvature import axis_curvatures, newton_step, probe
-from course_lib.optimize.records import POINTS_PER_BATCH
+from course_lib.optimize.records import points_per_batch
 
 Flags = NDArray[np.bool_]
 UNDERFLOWING = 1e-300
@@ -15,15 +15,15 @@ ROUNDING = 1e-28  # a fall this small, for the size of β, moves only its last d
 
 def at_minimum(loss: Loss, points: Array, start: Array, precision: float) -> Flags:
     """For each of the (k, d) points: would Newton's method change neither β nor L, to speak of?"""
-    found = np.zeros(len(points), dtype=bool)
-    for first in range(0, len(points), POINTS_PER_BATCH):
-        beta = points[first : first + POINTS_PER_BATCH]
+    found, size = np.zeros(len(points), dtype=bool), points_per_batch(loss)
+    for first in range(0, len(points), size):
+        beta = points[first : first + size]
         gradient = loss.gradient(beta)
         flat = abs(gradient).max(axis=-1) < UNDERFLOWING
         likely = ~flat & _slope_turns(loss, beta, gradient, 10 * precision)
         if likely.any():
             flat[likely] = _nothing_to_gain(loss, beta[likely], gradient[likely], start, precision)
-        found[first : first + POINTS_PER_BATCH] = flat
+        found[first : first + size] = flat
     return found
 
 

@@ -11,8 +11,6 @@ from course_lib import inputs
 from course_lib.inputs import Array
 from course_lib.optimize.rules import RULES, Rule
 
-MOST_NUMBERS = 200_000_000  # in any one working array
-
 
 def budget(epochs: float | None, steps: int | None, per_epoch: int) -> int:
     if steps is None:
@@ -71,13 +69,3 @@ def checked_rule(chosen: str | Rule, start: Array, lockstep: bool) -> Rule:
             "so take norms, sums and maxima with axis=-1, keepdims=True."
         )
     return rule
-
-
-def refuse_too_large(runs: int, sizes: int, n: int, batch_size: int, d: int) -> None:
-    largest = runs * max(n, batch_size * d, sizes * d, sizes * batch_size)
-    if largest > MOST_NUMBERS:
-        raise ValueError(
-            f"{runs:,} runs of {sizes:,} step sizes, with batches of {batch_size:,} from {n:,} × "
-            f"{d:,} data, need an array of {largest:,} numbers. The limit is {MOST_NUMBERS:,}: "
-            "make fewer runs at a time."
-        )

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from course_lib import limits
 from course_lib.inputs import Array
-from course_lib.losses import Loss
+from course_lib.losses import FiniteSum, Loss
 
 MOST_STORED_NUMBERS = 8_000_000
 POINTS_PER_BATCH = 32
@@ -50,7 +51,7 @@ class History:
     @property
     def loss(self) -> Array:
         if "loss" not in self.known:
-            self.known["loss"] = in_batches(self.function.value, self.beta)
+            self.known["loss"] = losses_at(self.function, self.beta)
         return self.known["loss"]
 
     @property
@@ -60,16 +61,28 @@ class History:
         return self.known["gradient_norm"]
 
 
-def in_batches(measure: Callable[[Array], Array], points: Array) -> Array:
+def points_per_batch(loss: Loss) -> int:
+    """As many as leave room for their scores twice over."""
+    terms = loss.terms if isinstance(loss, FiniteSum) else 1
+    return max(1, min(POINTS_PER_BATCH, limits.MOST_NUMBERS // (2 * terms)))
+
+
+def _in_batches(measure: Callable[[Array], Array], points: Array, size: int) -> Array:
     """One number per point. A batch is one matrix product, much cheaper than a call per point."""
     flat = points.reshape(-1, points.shape[-1])
-    batches = np.split(flat, range(POINTS_PER_BATCH, len(flat), POINTS_PER_BATCH))
+    batches = np.split(flat, range(size, len(flat), size))
     with np.errstate(all="ignore"):
         return np.concatenate([measure(batch) for batch in batches]).reshape(points.shape[:-1])
 
 
+def losses_at(loss: Loss, points: Array) -> Array:
+    return _in_batches(loss.value, points, points_per_batch(loss))
+
+
 def gradient_norms(loss: Loss, points: Array) -> Array:
-    return in_batches(lambda batch: np.linalg.norm(loss.gradient(batch), axis=-1), points)
+    return _in_batches(
+        lambda batch: np.linalg.norm(loss.gradient(batch), axis=-1), points, points_per_batch(loss)
+    )
 
 
 def unboxed(per_run: NDArray[Any]) -> Any:
@@ -94,7 +107,7 @@ class Run:
 
     def __repr__(self) -> str:
         if isinstance(self.status, str):
-            loss = in_batches(self.history.function.value, self.solution)
+            loss = losses_at(self.history.function, self.solution)
             where = "" if self.status == "diverged" else f", at loss {loss:.4g}"
             return f"Run({self.status} after {self.steps:,} steps{where}: {MEANINGS[self.status]})"
         tally = zip(*np.unique(self.status, return_counts=True), strict=True)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from course_lib.inputs import Array
 from course_lib.losses import Loss
 from course_lib.optimize.minimum import Flags, at_minimum
-from course_lib.optimize.records import in_batches
+from course_lib.optimize.records import losses_at
 
 PRECISION = 1e-5  # of β. A loss is flat at its minimum, so L then has twice as many digits
 OVERFLOWING = 1e300
@@ -63,7 +63,7 @@ def _climbing(loss: Loss, end: Ending, among: Flags) -> Flags:
         if not climbing.any():
             break
         earlier = value.copy()
-        earlier[climbing] = in_batches(loss.value, before[climbing])
+        earlier[climbing] = losses_at(loss, before[climbing])
         climbing, value = _rose(loss, before, after, value, value - earlier), earlier
     return climbing
 

@@ -17,9 +17,10 @@ from course_lib.optimize import options
 from course_lib.optimize.checkpoints import Steps, marks_within, report, trace
 from course_lib.optimize.descent import checked_step_sizes
 from course_lib.optimize.oracle import Oracle
-from course_lib.optimize.records import Run, in_batches
+from course_lib.optimize.records import Run, losses_at
 from course_lib.optimize.rules import Memory, Rule, plain
 from course_lib.optimize.sampling import SCHEMES, batches
+from course_lib.optimize.sizes import refuse_too_large
 
 Sampling = Literal["shuffle", "replacement", "in order"]
 
@@ -82,7 +83,7 @@ def sgd(
     """
     oracle, sizes = Oracle(loss), checked_step_sizes(step_size)
     first, n = oracle.checked_start(start), loss.terms if isinstance(loss, FiniteSum) else 1
-    first_loss = inputs.number("The loss at start", in_batches(oracle.loss.value, first))
+    first_loss = inputs.number("The loss at start", losses_at(oracle.loss, first))
     scheme = inputs.one_of("sampling", sampling, SCHEMES)
     update = options.checked_rule(rule, first, lockstep=sizes.size > 1 or runs is not None)
     batch_size = inputs.count("batch_size", batch_size, least=1)
@@ -90,7 +91,9 @@ def sgd(
     per_epoch = math.ceil(n / batch_size)
     steps = options.budget(epochs, steps, per_epoch)
     repeats = () if runs is None else (inputs.count("runs", runs, least=1),)
-    options.refuse_too_large(math.prod(repeats), sizes.size, n, batch_size, len(first))
+    streams, d = math.prod(repeats), len(first)
+    widest = max(n, batch_size * d, sizes.size * d, sizes.size * batch_size)
+    refuse_too_large(streams * sizes.size, steps, streams * widest)
     if not 0 <= inputs.number("average", average) <= 1:
         raise ValueError(f"average must be a share from 0 to 1, or True, but is {average}.")
 

@@ -11,7 +11,7 @@ import numpy as np
 from course_lib import inputs
 from course_lib.pac import bits
 from course_lib.pac.bits import Terms, Words
-from course_lib.pac.problem import FRESH_EXAMPLES, Features, Labels, Problem, Size
+from course_lib.pac.problem import Features, Labels, Problem, Size
 
 MOST_TERMS = 2 * 10**6
 MOST_EXACT_FEATURES = 20
@@ -49,12 +49,11 @@ class DNF(Problem):
             )
         self.d = self.dimension = int(d)
         self.k, self.log_size = min(int(k), self.d), dnf_log_size(d, k)
-        self.cost = 1 + count / 64 / self.d
         self.target = np.array([self._row(term) for term in target], np.int64).reshape(-1, self.k)
 
     def _row(self, term: Sequence[int]) -> list[int]:
         literals = inputs.finite("A term", term)
-        known = np.isin(abs(literals), np.arange(1, self.d + 1)).all()
+        known = ((literals % 1 == 0) & (literals != 0) & (abs(literals) <= self.d)).all()
         if not (literals.ndim == 1 and 1 <= len(literals) <= self.k and known):
             raise ValueError(
                 f"target must be a list of terms such as [(1, -2)], each with 1 to {self.k} "
@@ -97,15 +96,6 @@ class DNF(Problem):
             return super().error(h)
         wrong = bits.formula(h, self._every_input) ^ bits.formula(self.target, self._every_input)
         return np.bitwise_count(wrong).sum() / 2**self.d
-
-    def error_cost(self, h: Any) -> float:
-        """Each term meets the words of inputs that the terms before it have not filled."""
-        if self.d > MOST_EXACT_FEATURES:
-            return FRESH_EXAMPLES * (self.d + len(h) / 64)
-        some = self._every_input[:, ::61].copy()  # an odd stride favours no feature
-        stages = [2**power for power in range(len(h).bit_length())]
-        meetings = sum(m * np.mean(bits.formula(h[:m], some) != some[0]) for m in stages)
-        return float(self._every_input.size + self.k * meetings * self._every_input.shape[1])
 
     @cached_property
     def _every_input(self) -> Words:

@@ -5,20 +5,22 @@ from itertools import product
 import numpy as np
 from numpy.typing import ArrayLike
 
-from course_lib import inputs
+from course_lib import inputs, limits, progress
 from course_lib.inputs import Seed
 from course_lib.pac import guards
+from course_lib.pac.bounds import MOST_EXAMPLES, examples
 from course_lib.pac.problem import Features, Labels, Problem
 from course_lib.pac.records import Fit, Trials
 
 MOST_POINTS_TO_LABEL = 16
-SURVEYED = 3  # runs from which the work of a whole experiment is foreseen
+USUAL_MOST = 10_000  # examples, in a search for the number needed
 CHUNK = 2**16  # numbers drawn at a time in lockstep: few enough to stay in the processor's cache
 
 
 def sample(problem: Problem, n: int, seed: Seed = 0) -> tuple[Features, Labels]:
     """One training set: X of shape (n, d), and y as False and True."""
-    n, *_ = guards.probe(problem, n)
+    (X, _), n = guards.probe(problem), examples(n)
+    guards.refuse_too_large(n, X.shape[1])
     return guards.draw(problem, (n,), inputs.generator(seed))
 
 
@@ -26,7 +28,6 @@ def fit(problem: Problem, X: ArrayLike, y: ArrayLike) -> Fit:
     """Run the problem's learner on these examples."""
     table = guards.features(problem, X)
     labels = guards.bits("y", inputs.column(y, len(table)))
-    guards.afford(problem, table.size)
     h = problem.learn(table, labels)
     mistakes = guards.predict(problem, h, table) != labels
     return Fit(problem, h, float(mistakes.mean()), table.shape[1], inputs.column_names(X))
@@ -39,9 +40,9 @@ def experiment(
 
     The errors are measured under the distribution of `tested_on`, if that is given.
     """
-    n, d, X, y = guards.probe(problem, n)
+    (X, y), n = guards.probe(problem), examples(n)
     runs, rng = inputs.count("runs", runs, least=1, most=10**6), inputs.generator(seed)
-    guards.afford(problem, runs * n * d)
+    guards.refuse_too_large(n, d := X.shape[1], runs)
     judge = problem if tested_on is None else guards.checked(tested_on)
     related = isinstance(judge, type(problem)) or isinstance(problem, type(judge))
     if not related or judge.dimension != problem.dimension:
@@ -51,17 +52,16 @@ def experiment(
 
     errors = np.empty(runs)
     together = max(1, CHUNK // (n * d)) if problem.lockstep else 1
-    for first in range(0, runs, together):
-        chunk = errors[first : first + together]
-        size = (len(chunk), n) if problem.lockstep else (n,)
-        X, y = guards.draw(problem, size, rng)
-        h = problem.learn(X, y)
-        if first < SURVEYED:  # what an error costs can depend on the hypothesis
-            guards.afford(problem, runs * n * d, runs * judge.error_cost(h))
-        found = inputs.finite("error", judge.error(h))
-        if found.size != chunk.size or not 0 <= found.min() <= found.max() <= 1 + 1e-9:
-            raise ValueError(f"error must return one probability per hypothesis, not {found}.")
-        chunk[:] = found
+    with progress.bar(f"Learning from {n:,} examples", runs, "runs") as bar:
+        for first in range(0, runs, together):
+            chunk = errors[first : first + together]
+            size = (len(chunk), n) if problem.lockstep else (n,)
+            h = problem.learn(*guards.draw(problem, size, rng))
+            found = inputs.finite("error", judge.error(h))
+            if found.size != chunk.size or not 0 <= found.min() <= found.max() <= 1 + 1e-9:
+                raise ValueError(f"error must return one probability per hypothesis, not {found}.")
+            chunk[:] = found
+            bar.update(len(chunk))
     return Trials(errors)
 
 
@@ -71,7 +71,7 @@ def examples_needed(
     delta: float,
     runs: int = 1000,
     seed: Seed = 0,
-    most: int = 10_000,
+    most: int = USUAL_MOST,
 ) -> int:
     """Measure the n at which the learner ends within ε of the best in all but a share δ of runs.
 
@@ -81,7 +81,9 @@ def examples_needed(
     delta, rng = inputs.fraction("delta", delta), inputs.generator(seed)
     if inputs.count("runs", runs, least=1) * delta < 5:
         raise ValueError(f"To measure delta = {delta:g}, runs must be {5 / delta:.0f} or more.")
-    most = inputs.count("most", most, least=1)
+    most = inputs.count("most", most, least=1, most=MOST_EXAMPLES)
+    if most > USUAL_MOST:  # a long search must not end in a refusal
+        guards.refuse_too_large(most, guards.probe(problem)[0].shape[1], runs, name="most")
 
     def enough(n: int) -> bool:
         return bool(np.mean(experiment(problem, n, runs, rng).errors > level) <= delta)
@@ -105,5 +107,11 @@ def labellings(problem: Problem, X: ArrayLike) -> dict[tuple[int, ...], Fit]:
             f"{len(table)} points have 2^{len(table)} labellings, which is too large to finish. "
             f"The limit is {MOST_POINTS_TO_LABEL} points."
         )
-    guards.afford(problem, 2 ** len(table) * table.size)
-    return {y: fit(problem, table, y) for y in product((0, 1), repeat=len(table))}
+    count, fits = 2 ** len(table), {}
+    what, remedy = "labellings × the numbers in X", "Use fewer points."
+    limits.at_most(guards.MOST_NUMBERS_IN_ALL, count * table.size, what, remedy)
+    with progress.bar("Fitting", count, "labellings") as bar:
+        for y in product((0, 1), repeat=len(table)):
+            fits[y] = fit(problem, table, y)
+            bar.update()
+    return fits

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from course_lib import inputs
+from course_lib import inputs, limits
 from course_lib.pac.problem import Features, Labels, Problem, Size
 
 MOST_NUMBERS = 10**8  # in one training set
-MOST_OPERATIONS = 10**11
+MOST_NUMBERS_IN_ALL = 10**11
 
 
 def checked(problem: Problem) -> Problem:
@@ -34,12 +34,11 @@ def features(problem: Problem, X: ArrayLike) -> Features:
     return bits("X", table) if problem.binary else table
 
 
-def afford(problem: Problem, numbers: int, judging: float = 0) -> None:
-    if (operations := numbers * problem.cost + judging) > MOST_OPERATIONS:
-        raise ValueError(
-            f"This is too large to finish: about {operations:.0e} operations, where the limit is "
-            f"{MOST_OPERATIONS:.0e}. Use fewer runs, fewer examples or a smaller class."
-        )
+def refuse_too_large(n: int, d: int, runs: int = 1, name: str = "n") -> None:
+    """`name` is the caller's word for the number of examples."""
+    limits.at_most(MOST_NUMBERS, n * d, f"{name} × features", f"Lower `{name}`.")
+    what = f"runs × {name} × features"
+    limits.at_most(MOST_NUMBERS_IN_ALL, runs * n * d, what, f"Lower `runs` or `{name}`.")
 
 
 def draw(problem: Problem, size: Size, rng: np.random.Generator) -> tuple[Features, Labels]:
@@ -59,7 +58,6 @@ def predict(problem: Problem, h: Any, X: Features) -> Labels:
     return labels
 
 
-def probe(problem: Problem, n: int) -> tuple[int, int, Features, Labels]:
-    """n once checked, the number of features, and a few examples to try the problem out on."""
-    X, y = draw(checked(problem), (5,), np.random.default_rng(0))
-    return inputs.count("n", n, least=1, most=MOST_NUMBERS // X.shape[1]), X.shape[1], X, y
+def probe(problem: Problem) -> tuple[Features, Labels]:
+    """A few examples, to count the features and to try the problem out on."""
+    return draw(checked(problem), (5,), np.random.default_rng(0))

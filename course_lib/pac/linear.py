@@ -7,12 +7,13 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from course_lib import inputs
+from course_lib import inputs, limits
 from course_lib.inputs import Array
 from course_lib.pac.problem import Features, Labels, Problem, Size
 
 MOST_HYPOTHESES = 2 * 10**6
 MOST_PAIRS = 10**10  # of a hypothesis and a point of the population
+MOST_PRODUCTS = 10**11  # of a hypothesis and a number in a training set
 
 
 def grid_log_size(d: int, values: int) -> float:
@@ -82,7 +83,7 @@ class GridThresholds(Problem):
         self.hypotheses = self.values[
             indices // len(self.values) ** np.arange(d, -1, -1) % len(self.values)
         ]
-        self.labels, self.cost = self.predict(self.target, self.points), len(self.hypotheses)
+        self.labels = self.predict(self.target, self.points)
 
     def sample(self, size: Size, rng: np.random.Generator) -> tuple[Features, Labels]:
         chosen = rng.choice(len(self.points), size, p=self.weights)
@@ -103,14 +104,13 @@ class GridThresholds(Problem):
         return total.T.ravel()
 
     def learn(self, X: Features, y: Labels) -> Any:
+        remedy = "Use fewer examples or fewer values."
+        limits.at_most(MOST_PRODUCTS, len(self.hypotheses) * X.size, "hypotheses × n × d", remedy)
         tie_break = self.errors / 2 if self.worst else 0  # less than one mistake
         return self.hypotheses[np.argmin(self.mistakes(X, y) - tie_break)].copy()
 
     def error(self, h: Any) -> Any:
         return self._with_noise(self.weights @ (self.predict(h, self.points) != self.labels))
-
-    def error_cost(self, h: Any) -> float:
-        return self.points.size
 
     @cached_property
     def errors(self) -> Array:

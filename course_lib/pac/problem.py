@@ -6,11 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from course_lib import limits
+
 Features = NDArray[Any]
 Labels = NDArray[np.bool_]
 Size = tuple[int, ...]
 
 FRESH_EXAMPLES = 20_000
+MOST_FEATURES_TO_ESTIMATE = 50_000
 
 
 class Problem(ABC):
@@ -24,7 +27,6 @@ class Problem(ABC):
     binary = False  # are the features all 0 or 1?
     least_error = 0.0  # the population error of the best hypothesis
     lockstep = False  # do the methods accept many training sets along a leading axis?
-    cost = 1.0  # operations per feature of an example, for refusing jobs that would never end
 
     @abstractmethod
     def sample(self, size: Size, rng: np.random.Generator) -> tuple[Features, Labels]:
@@ -40,11 +42,8 @@ class Problem(ABC):
 
     def error(self, h: Any) -> Any:
         """P(h(x) ≠ y). This default is an estimate, with a standard error of at most 0.0036."""
+        remedy = "Estimating an error draws 20,000 examples. Write an `error` method of your own."
+        limits.at_most(MOST_FEATURES_TO_ESTIMATE, self.dimension or 1, "the dimension", remedy)
         # A spawned stream shares no examples with a training set drawn from a plain seed.
         X, y = self.sample((FRESH_EXAMPLES,), np.random.default_rng(0).spawn(1)[0])
         return np.mean(self.predict(h, X) != y)
-
-    def error_cost(self, h: Any) -> float:
-        """Roughly how many operations `error(h)` takes. A formula counts as free."""
-        estimated = type(self).error is Problem.error
-        return FRESH_EXAMPLES * (self.dimension or 1) if estimated else 0

@@ -4,9 +4,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import erfcx, ndtr
 
-from course_lib import inputs
+from course_lib import inputs, limits
 from course_lib.inputs import Array, Seed
 from course_lib.stopping.algorithm import LossName
+
+MOST_DRAWN = 10**8  # numbers
+MOST_POINTS_TO_INTEGRATE = 10**6
 
 
 def two_gaussians(
@@ -16,8 +19,10 @@ def two_gaussians(
     first = inputs.vector("mean_0", mean_0)
     second = inputs.points("mean_1", inputs.vector("mean_1", mean_1), len(first))
     rng = inputs.generator(seed)
-    y = rng.integers(2, size=inputs.count("n", n, least=1, most=10**8 // len(first)))
-    noise = inputs.non_negative("sigma", sigma) * rng.standard_normal((len(y), len(first)))
+    n, sigma = inputs.count("n", n, least=1), inputs.non_negative("sigma", sigma)
+    limits.at_most(MOST_DRAWN, n * len(first), "n × d", "Draw fewer samples at a time.")
+    y = rng.integers(2, size=n)
+    noise = sigma * rng.standard_normal((n, len(first)))
     return np.array([first, second])[y] + noise, y
 
 
@@ -69,6 +74,8 @@ def _mean_hinge(mean: Array, deviation: Array) -> Array:
 
 def _mean_logistic(mean: Array, deviation: Array) -> Array:
     """E log(1 + e⁻ᵘ): a ramp max(0, −u) in closed form, and the bump above it by quadrature."""
+    remedy = "Pass fewer at a time."
+    limits.at_most(MOST_POINTS_TO_INTEGRATE, mean.size, "the number of points θ", remedy)
     nodes, weights = np.polynomial.legendre.leggauss(48)
     total = _mean_hinge(mean + 1, deviation)
     # The bump log(1 + exp(−|u|)) is smooth on each side of 0, and negligible beyond |u| = 40.

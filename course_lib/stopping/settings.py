@@ -3,10 +3,11 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from course_lib import inputs
+from course_lib import inputs, limits
 from course_lib.inputs import Array
 
 SMALLEST, LARGEST = 1e-30, 1e30  # within these, no margin or squared length can overflow
+MOST_SETTINGS = 20_000_000
 
 
 def settings(**named: ArrayLike) -> list[Array]:
@@ -21,10 +22,13 @@ def settings(**named: ArrayLike) -> list[Array]:
                 f"to {LARGEST:g}, but is {array[~allowed][0]:g}."
             )
     try:
-        return list(np.broadcast_arrays(*arrays.values()))
+        paired = list(np.broadcast_arrays(*arrays.values()))
     except ValueError:
         shapes = " and ".join(f"{name} {a.shape}" for name, a in arrays.items() if a.ndim)
         raise ValueError(
             f"The shapes of {shapes} do not broadcast. Arrays are paired entry by entry; "
             "for every combination, make one a column with [:, None]."
         ) from None
+    what = f"the number of settings of {' and '.join(n for n, a in arrays.items() if a.ndim)}"
+    limits.at_most(MOST_SETTINGS, paired[0].size, what, "Use a coarser grid.")
+    return paired

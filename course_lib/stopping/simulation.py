@@ -15,13 +15,14 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from course_lib import inputs
+from course_lib import inputs, limits, progress
 from course_lib.inputs import Array, Seed
 from course_lib.stopping.algorithm import PULLS, LossName, Pull
 from course_lib.stopping.gaussian import chance_positive
 from course_lib.stopping.settings import settings
 
 MOST_RUNS = 5_000_000  # over all settings
+MOST_UPDATES, MOST_UPDATES_OF_A_RUN = 10**10, 10**7
 FIRES_AT = 1 - 1e-9  # with σ = 0 a margin can be exactly 1, which rounding must not decide
 
 
@@ -66,26 +67,29 @@ def simulate(
     _, sigma, step_size = settings(mean_norm=mean_norm, sigma=sigma, step_size=step_size)
     pull = inputs.one_of("loss", loss, PULLS)
     fresh = inputs.one_of("test", test, {"update": False, "fresh": True})
-    runs = inputs.count("runs", runs, least=1, most=MOST_RUNS // max(sigma.size, 1))
+    runs = inputs.count("runs", runs, least=1)
     max_updates = inputs.count("max_updates", max_updates)
     rng = inputs.generator(seed)
+    _refuse_too_large(dim, mean_norm, sigma, step_size, runs, max_updates)
 
     shape = (*sigma.shape, runs)
     sigma, step_size = sigma.repeat(runs), step_size.repeat(runs)
     theta, passed = np.zeros((2, len(sigma))), np.zeros(len(sigma), dtype=np.int64)
     live, updates = np.arange(len(sigma)), 0
-    while len(live) and updates <= max_updates:
-        # Finished runs are dropped between blocks of rounds, as dropping costs more than a round.
-        needed = np.bincount(live % runs, minlength=1) > 0
-        stream, streams = (needed.cumsum() - 1)[live % runs], int(needed.sum())
-        rounds = max(min(32, 2**20 // streams, max_updates - updates), 1)
-        noise = _noise(rng, dim, fresh, (rounds, streams))
-        steps = step_size[live] * (updates < max_updates)  # at the cap, only test
-        theta[:, live], survived = _play(
-            theta[:, live], mean_norm, sigma[live], steps, pull, noise, stream
-        )
-        passed[live] += survived
-        live, updates = live[survived == rounds], updates + rounds
+    with progress.bar("Simulation", len(live), "runs") as bar:
+        while len(live) and updates <= max_updates:
+            # Dropping finished runs costs more than a round, so it waits for a block of rounds.
+            needed = np.bincount(live % runs, minlength=1) > 0
+            stream, streams = (needed.cumsum() - 1)[live % runs], int(needed.sum())
+            rounds = max(min(32, 2**20 // streams, max_updates - updates), 1)
+            noise = _noise(rng, dim, fresh, (rounds, streams))
+            steps = step_size[live] * (updates < max_updates)  # at the cap, only test
+            theta[:, live], survived = _play(
+                theta[:, live], mean_norm, sigma[live], steps, pull, noise, stream
+            )
+            passed[live] += survived
+            bar.update(int(np.sum(survived < rounds)))
+            live, updates = live[survived == rounds], updates + rounds
 
     along, across = theta.reshape(2, *shape)
     deviation = sigma.reshape(shape) * np.hypot(along, across)
@@ -96,6 +100,20 @@ def simulate(
         along=along,
         across=across,
     )
+
+
+def _refuse_too_large(
+    dim: int, mean_norm: float, sigma: Array, step_size: Array, runs: int, max_updates: int
+) -> None:
+    remedy = "Use fewer runs, or fewer values of sigma and step_size."
+    limits.at_most(MOST_RUNS, runs * sigma.size, "runs × settings", remedy)
+    # An update adds about α ξᵀξ′ to the margin of a new sample, and the margin has to reach 1.
+    with np.errstate(divide="ignore"):
+        needed = np.minimum(max_updates, 1 / (step_size * (mean_norm**2 + sigma**2 * dim**0.5)))
+    remedy = "A run takes about 1/step_size updates: raise step_size, or lower max_updates"
+    longest, total = needed.max(initial=0), runs * needed.sum()
+    limits.at_most(MOST_UPDATES_OF_A_RUN, longest, "the number of updates in a run", f"{remedy}.")
+    limits.at_most(MOST_UPDATES, total, "runs × updates", f"{remedy} or runs.")
 
 
 def _noise(rng: np.random.Generator, dim: int, fresh: bool, shape: tuple[int, int]) -> Array:

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from course_lib import losses, optimize, pac, stopping
-from course_lib.optimize import options
-from course_lib.pac import dnf, driver, guards, linear
-from course_lib.stopping import bounds, rules, simulation
+from course_lib import inputs, limits, losses, optimize, pac, stopping
+from course_lib.optimize import descent, sizes
+from course_lib.pac import dnf, driver, guards, linear, problem
+from course_lib.stopping import bounds, gaussian, rules, settings, simulation
 
 LINE = {"target": [1, 1], "points": [[0], [1]]}
 
@@ -87,9 +87,9 @@ def test_a_range_includes_its_ends_and_no_more(name):
 
 
 class Coin(pac.Problem):
-    """Three features, at two operations each, and an error that has to be estimated."""
+    """Three features, and an error that has to be estimated."""
 
-    dimension, cost = 3, 2
+    dimension = 3
 
     def sample(self, size, rng):
         return np.zeros((*size, 3)), rng.random(size) < 0.5
@@ -99,10 +99,6 @@ class Coin(pac.Problem):
 
     def learn(self, X, y):
         return y[0]
-
-
-class CoinOfAnyWidth(Coin):
-    dimension = None
 
 
 class FairCoin(Coin):
@@ -115,32 +111,55 @@ def two_runs(n, d, step_sizes, batch_size):
     return optimize.sgd(loss, np.zeros(d), [0.01] * step_sizes, 1, batch_size, runs=2)
 
 
+def three_descents(n, d):
+    loss = losses.LeastSquares(np.ones((n, d)), np.ones(n))
+    return optimize.gradient_descent(loss, np.zeros(d), [0.01] * 3, steps=7)
+
+
+def simulated(**changes):
+    """Runs that need 1/(α‖μ‖²) = 4 and 8 updates."""
+    return stopping.simulate(1, 2, 0, [1 / 16, 1 / 32], "hinge", runs=3, **changes)
+
+
+PAIR = losses.Logistic([[1], [-1]], [0, 1])
+
 # A limit, a job, and the size of that job counted by hand.
 JOBS = {
     "runs of one setting": (simulation, "MOST_RUNS", lambda: stopping.simulate(1, 1, 0, 1), 1000),
-    "the order of the rows": (options, "MOST_NUMBERS", lambda: two_runs(9, 2, 2, 2), 2 * 9),
-    "the batches": (options, "MOST_NUMBERS", lambda: two_runs(4, 3, 2, 4), 2 * 4 * 3),
-    "the iterates": (options, "MOST_NUMBERS", lambda: two_runs(4, 3, 5, 2), 2 * 5 * 3),
-    "the scores": (options, "MOST_NUMBERS", lambda: two_runs(4, 2, 5, 3), 2 * 5 * 3),
+    "the order of the rows": (limits, "MOST_NUMBERS", lambda: two_runs(9, 2, 2, 2), 2 * 9),
+    "the batches": (limits, "MOST_NUMBERS", lambda: two_runs(4, 3, 2, 4), 2 * 4 * 3),
+    "the iterates": (limits, "MOST_NUMBERS", lambda: two_runs(4, 3, 5, 2), 2 * 5 * 3),
+    "the scores": (limits, "MOST_NUMBERS", lambda: two_runs(4, 2, 5, 3), 2 * 5 * 3),
     "hypotheses": (linear, "MOST_HYPOTHESES", lambda: grid([0, 1, 2]), 3 * 3),
     "pairs": (linear, "MOST_PAIRS", lambda: grid([0, 1, 2]), 3 * 3 * 2),
     "terms": (dnf, "MOST_TERMS", lambda: pac.DNF(2, []), 4 + 4),
     "numbers": (guards, "MOST_NUMBERS", lambda: pac.sample(Coin(), 7), 7 * 3),
     "points": (driver, "MOST_POINTS_TO_LABEL", lambda: pac.labellings(Coin(), np.eye(3)), 3),
-    "a fit": (guards, "MOST_OPERATIONS", lambda: pac.fit(Coin(), np.eye(3), [0, 1, 1]), 9 * 2),
-    "labellings": (guards, "MOST_OPERATIONS", lambda: pac.labellings(Coin(), np.eye(3)), 8 * 9 * 2),
-    "exact errors": (guards, "MOST_OPERATIONS", lambda: pac.experiment(FairCoin(), 5, 4), 4 * 30),
-    "estimated errors": (
-        guards,
-        "MOST_OPERATIONS",
-        lambda: pac.experiment(Coin(), 5, 4),
-        4 * (30 + 20_000 * 3),
-    ),
-    "estimated errors of unknown width": (
-        guards,
-        "MOST_OPERATIONS",
-        lambda: pac.experiment(CoinOfAnyWidth(), 5, 4),
-        4 * (30 + 20_000),
+    "a grid's fit": (linear, "MOST_PRODUCTS", lambda: pac.fit(grid(), [[0]] * 3, [1] * 3), 4 * 3),
+    "labellings": (guards, "MOST_NUMBERS_IN_ALL", lambda: pac.labellings(Coin(), np.eye(3)), 8 * 9),
+    "an experiment": (guards, "MOST_NUMBERS_IN_ALL", lambda: pac.experiment(Coin(), 5, 4), 4 * 15),
+    "a search": (guards, "MOST_NUMBERS_IN_ALL", lambda: measured(most=20_000), 1000 * 20_000),
+    "an estimate": (problem, "MOST_FEATURES_TO_ESTIMATE", lambda: Coin().error(True), 3),
+    "step sizes": (descent, "MOST_STEP_SIZES", lambda: three_descents(2, 2), 3),
+    "runs of SGD": (sizes, "MOST_RUNS", lambda: two_runs(4, 2, 5, 3), 2 * 5),
+    "steps of SGD": (sizes, "MOST_STEPS", lambda: two_runs(4, 2, 5, 1), 2 * 5 * 4),
+    "steps of descent": (sizes, "MOST_STEPS", lambda: three_descents(2, 2), 3 * 7),
+    "scores of descent": (limits, "MOST_NUMBERS", lambda: three_descents(9, 2), 3 * 9),
+    "iterates of descent": (limits, "MOST_NUMBERS", lambda: three_descents(2, 9), 3 * 9),
+    "values": (limits, "MOST_NUMBERS", lambda: PAIR.value(np.ones((3, 4, 1))), 12 * 2),
+    "gradients": (limits, "MOST_NUMBERS", lambda: PAIR.gradient(np.ones((3, 1))), 3 * 2),
+    "predictions": (limits, "MOST_NUMBERS", lambda: PAIR.predict([[1]] * 3, [[1]] * 5), 3 * 5),
+    "a range": (inputs, "LONGEST_RANGE", lambda: losses.Quadratic(range(6)), 6),
+    "updates of a run": (simulation, "MOST_UPDATES_OF_A_RUN", simulated, 8),
+    "updates": (simulation, "MOST_UPDATES", simulated, 3 * (4 + 8)),
+    "capped updates": (simulation, "MOST_UPDATES", lambda: simulated(max_updates=5), 3 * (4 + 5)),
+    "settings": (settings, "MOST_SETTINGS", lambda: bounds.time_bound(1, [[1], [2]], [1, 2, 3]), 6),
+    "samples": (gaussian, "MOST_DRAWN", lambda: stopping.two_gaussians(5, [0, 0], [1, 1], 1), 10),
+    "integrals": (
+        gaussian,
+        "MOST_POINTS_TO_INTEGRATE",
+        lambda: stopping.expected_loss(np.ones((4, 2)), [1, 1], 1),
+        4,
     ),
 }
 
@@ -155,38 +174,12 @@ def test_a_job_is_refused_exactly_when_it_is_larger_than_its_limit(monkeypatch, 
         job()
 
 
-def test_a_gaussian_sample_holds_at_most_a_hundred_million_numbers():
-    with pytest.raises(ValueError, match="n must be a whole number from 1 to 33,333,333, but"):
-        stopping.two_gaussians(0, np.zeros(3), np.ones(3), 1)
-
-
-def test_too_many_examples_are_refused_before_any_learning(monkeypatch):
-    monkeypatch.setattr(guards, "MOST_OPERATIONS", 4 * 30 - 1)
-    monkeypatch.setattr(FairCoin, "learn", None)
-    with pytest.raises(ValueError, match="too large"):
-        pac.experiment(FairCoin(), 5, 4)
-
-
-def test_an_exact_dnf_error_is_charged_only_for_the_terms_that_it_has_to_read():
-    problem, words = pac.DNF(14, [], k=1), 2**14 // 64
-    never_all_true, soon_all_true = np.array([[14]] * 1023), np.array([[14], [-14]] * 500)
-    literals = (2 * 14 + 1) * words
-    assert problem.error_cost(never_all_true) == literals + 1023 * words
-    assert problem.error_cost(soon_all_true) == literals + words
-
-
-def test_a_dnf_is_charged_for_each_bit_and_for_each_term_on_each_word():
-    problem = pac.DNF(40, [(1,)], k=2)
-    assert 64 * 40 * problem.cost == pytest.approx(64 * 40 + len(problem.terms))
-    assert problem.error_cost(problem.terms) == pytest.approx(20_000 * 40 * problem.cost)
-
-
 @pytest.mark.parametrize(("error", "allowed"), [(0, True), (1 + 1e-12, True), (1.001, False)])
 def test_an_error_may_pass_one_by_rounding_alone(error, allowed):
-    problem = FairCoin()
-    problem.error = lambda h: error
+    coin = FairCoin()
+    coin.error = lambda h: error
     if allowed:
-        assert pac.experiment(problem, 1, 1).errors == error
+        assert pac.experiment(coin, 1, 1).errors == error
     else:
         with pytest.raises(ValueError, match="one probability"):
-            pac.experiment(problem, 1, 1)
+            pac.experiment(coin, 1, 1)

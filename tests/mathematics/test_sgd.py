@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from sklearn.linear_model import SGDClassifier
 
-from course_lib import losses, optimize
+from course_lib import losses, optimize, progress
 from course_lib.optimize import checkpoints, rules, sampling
 from tests.mathematics.pytorch import record
 
@@ -317,7 +317,7 @@ def test_checkpoints_are_as_many_as_fit_and_evenly_spaced(monkeypatch, limit, ro
 def test_only_a_long_run_shows_progress(monkeypatch, capsys):
     optimize.sgd(MEAN, [0], steps=1000)
     assert capsys.readouterr().err == ""
-    monkeypatch.setattr(checkpoints, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
     optimize.sgd(MEAN, [0], steps=1000)
     assert "/1000" in capsys.readouterr().err
 
@@ -339,7 +339,7 @@ def test_part_of_an_epoch_is_rounded_up_to_whole_steps(epochs, steps):
         ({"batch_size": 0}, "batch_size must be a whole number"),
         ({"batch_size": 2.5}, "batch_size must be a whole number"),
         ({"runs": 0}, "runs must be a whole number"),
-        ({"runs": 10**9}, "fewer runs"),
+        ({"runs": 10**9}, "fewer step sizes or runs"),
         ({"sampling": "shuffled"}, "'shuffle' or 'replacement'"),
         ({"rule": "Adam"}, "'adam'"),
         ({"rule": lambda gradient, memory: None}, "returned None"),

@@ -179,7 +179,7 @@ def test_the_manuals_example_runs():
         ({"sigma": [1, 2], "step_size": [1, 2, 3]}, r"sigma \(2,\) and step_size \(3,\)"),
         ({"loss": "squared"}, "'logistic' or 'hinge'"),
         ({"test": "T0"}, "'update' or 'fresh'"),
-        ({"runs": 10**6, "sigma": np.ones(10)}, "runs must be .* 500,000"),
+        ({"runs": 10**6, "sigma": np.ones(10)}, "runs × settings is 10,000,000, .* 5,000,000"),
         ({"max_updates": -1}, "max_updates"),
         ({"seed": -1}, "seed"),
     ],
