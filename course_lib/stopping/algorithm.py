@@ -26,7 +26,7 @@ class Draw(NamedTuple):
 
 
 def sgd_steps(
-    samples: Iterable[Array], theta: Array, step_size: float, pull: Pull
+    samples: Iterable[Array], theta: Array, step_size: float | Array, pull: Pull
 ) -> Iterator[Draw]:
     """The loop that every rule watches: show each sample's margin, and then learn from it."""
     for xi in samples:

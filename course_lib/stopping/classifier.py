@@ -10,10 +10,11 @@ from course_lib import inputs
 from course_lib.inputs import Array, Seed
 from course_lib.stopping import rules
 from course_lib.stopping.algorithm import PULLS, LossName
-from course_lib.stopping.run import Run, Status
+from course_lib.stopping.geometry import as_given, reciprocal, unit_free
+from course_lib.stopping.run import MOST_UPDATES, Run, Status
+from course_lib.stopping.sampling import Balanced, Shuffled, has_rare_class
 from course_lib.stopping.stream import Stream
 
-MOST_UPDATES = 10**7
 TIE_BREAK = 1 + 1e-9  # tidy data can give a margin of exactly 1, which rounding must not decide
 INTERCEPT_SHARE = 0.1  # the square of the constant feature, as a share of the spread
 
@@ -29,14 +30,14 @@ class Model:
     status: Status  # "stopped" only if the rule fired
     updates: int
     preliminary: int  # samples spent on the centre and the step size
-    step_size: float
+    step_size: float  # α, for columns that are measured in the units that `fit` chose
     margins: Array  # of each sample when it was drawn: one more than there were updates
     scored: int = 0  # further margins that the rule computed: its validation work
     rule: str = rules.margin().name
 
     @property
     def cost(self) -> int:
-        """Examples read: to set up, to learn and to validate. Divide by n for epochs."""
+        """Draws, repeats included: to set up, to learn and to validate. Divide by n for epochs."""
         return self.preliminary + self.updates + self.scored
 
     def scores(self, X: ArrayLike) -> Array:
@@ -62,15 +63,19 @@ def fit(
     rule: str | rules.Rule | rules.Watch = "margin",
     relative_step: float | None = None,
     preliminary: int = 100,
-    max_updates: int = 100_000,
+    max_updates: int | None = None,
+    bare: bool = False,
     seed: Seed = 0,
 ) -> Model:
     """Train by SGD until `rule` fires, or `max_updates` is reached.
 
-    The first `preliminary` samples (more, until both classes are seen) give the centre and the
-    step size α = `relative_step` / spread. So shifting X, or multiplying all of it by one number,
-    alters no prediction. Columns in different units should be standardised first. Each rule
-    brings its own `relative_step`, which is 0.1 for the margin test.
+    The first `preliminary` samples give the centre, a unit for each column, and the step size
+    α = `relative_step` / spread. So no column's unit or origin alters a prediction. Outliers are
+    pulled in, and a class with under a third of the rows is drawn as often as the other.
+    `bare=True` does none of this but the centre and α: it is the protocol of lesson 10.
+
+    Each rule brings its own `relative_step`, which is 0.1 for the margin test. `max_updates` is
+    by default 100,000, or the epochs that the rule asks for if they take more.
 
     >>> model = fit([[0, 1], [1, 0], [5, 4], [4, 5]], ["low", "low", "high", "high"])
     >>> model.status, model.predict([[9, 9]]).tolist()
@@ -82,22 +87,26 @@ def fit(
     relative_step = rule.relative_step if relative_step is None else relative_step
     relative_step = inputs.positive("relative_step", relative_step)
     preliminary = inputs.count("preliminary", preliminary, least=2)
-    max_updates = inputs.count("max_updates", max_updates, most=MOST_UPDATES)
+    if max_updates is not None:
+        max_updates = inputs.count("max_updates", max_updates, most=MOST_UPDATES)
 
-    rng = inputs.generator(seed)
-    order = rng.permutation(len(X))
-    first_of_other_class = np.argmax(signs[order] != signs[order[0]])
-    seen, unseen = np.split(order, [max(preliminary, int(first_of_other_class) + 1)])
+    balanced = not bare and has_rare_class(signs)
+    order = (Balanced if balanced else Shuffled)(signs, preliminary, inputs.generator(seed))
     with np.errstate(all="ignore"):
-        centre, spread = centre_and_spread(X[seen], signs[seen])
-        step_size = TIE_BREAK * relative_step / spread
-        constant = np.sqrt([INTERCEPT_SHARE * spread] if rule.intercept else [])
-        stream = Stream(X, signs, centre, constant, seen, unseen, rng)
-        run = Run(stream, step_size, pull, max_updates, rule.averaged)
+        sample = X[order.seen], signs[order.seen]
+        geometry = as_given(*sample) if bare else unit_free(*sample, X)
+        step_size = TIE_BREAK * relative_step / geometry.spread
+        constant = np.sqrt([INTERCEPT_SHARE * geometry.spread] if rule.intercept else [])
+        # Dividing a column by its unit is the same as dividing its step by the unit squared.
+        steps = step_size * np.append(reciprocal(geometry.units) ** 2, np.ones_like(constant))
+        stream = Stream(X, signs, order, geometry, constant)
+        run = Run(stream, step_size if bare else steps, pull, max_updates, rule.averaged)
         rule.watch(run)
-        theta, constant_weight = np.split(run.solution(), [len(centre)])
+        theta, constant_weight = np.split(run.solution(), [X.shape[1]])
+        centre, scaled = geometry.centre, theta * geometry.units
         if rule.intercept and theta.any():  # adding b to every score is moving the centre along θ
-            centre = centre - constant @ constant_weight * theta / (theta @ theta)
+            shift = constant @ constant_weight * scaled / (scaled @ scaled)
+            centre = centre - shift * geometry.units
     if not run.margins:
         raise ValueError("The rule drew no sample. It must loop, as in `for draw in run: ...`.")
     return Model(
@@ -107,29 +116,9 @@ def fit(
         column_names=names,
         status=run.status,
         updates=run.updates,
-        preliminary=len(seen),
+        preliminary=len(order.seen),
         step_size=step_size,
         margins=np.array(run.margins),
         scored=run.scored,
         rule=rule.name,
     )
-
-
-def centre_and_spread(X: Array, signs: Array) -> tuple[Array, float]:
-    """The midpoint of the class means, and the mean squared distance to the own-class mean.
-
-    Noiseless classes have no spread; the squared distance from the centre to a mean stands in.
-    """
-    means = np.array([X[signs < 0].mean(axis=0), X[signs > 0].mean(axis=0)])
-    spread = np.sum((X - means[(signs > 0).astype(int)]) ** 2) / len(X)
-    signal = np.sum((means[1] - means[0]) ** 2) / 4
-    if spread <= 1e-12 * signal:
-        spread = signal
-    if (X[0] == X).all():
-        raise ValueError(
-            f"The {len(X)} preliminary rows of X are identical, so they set no scale. "
-            "Check X, or raise preliminary."
-        )
-    if not 1e-290 < spread < 1e290:
-        raise ValueError("The rows of X must differ by between 1e-145 and 1e145. Rescale X.")
-    return means.mean(axis=0), float(spread)

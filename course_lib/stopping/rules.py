@@ -109,6 +109,9 @@ def plateau(tolerance: float = 0.015, caution: float = 2, first_check: int = 100
     A margin is computed before its sample is learned from, so in the first epoch its sign is a
     free held-out prediction (progressive validation: Blum, Kalai and Langford, 1999). Look at
     them after `first_check` updates, and whenever that count has doubled.
+
+    A rare class's rows repeat within the epoch, and a repeated row's margin is not held out.
+    The rule then watches a balanced error rate that is too low, and uses only its fall.
     """
     tolerance = inputs.non_negative("tolerance", tolerance)
     if tolerance >= 0.5:

@@ -14,6 +14,8 @@ from course_lib.stopping.stream import Stream
 
 Status = Literal["stopped", "out of updates", "out of samples"]
 
+USUAL_UPDATES, MOST_UPDATES = 100_000, 10**7
+
 
 class Run:
     """Loop over it to drive SGD. Each `Draw` comes before its sample is learned from.
@@ -22,25 +24,31 @@ class Run:
     """
 
     def __init__(
-        self, stream: Stream, step_size: float, pull: Pull, max_updates: int, averaged: bool
+        self,
+        stream: Stream,
+        step_size: float | Array,
+        pull: Pull,
+        max_updates: int | None,
+        averaged: bool,
     ) -> None:
-        self.theta: Array = np.zeros(len(stream.centre) + len(stream.constant))
+        self.theta: Array = np.zeros(stream.X.shape[1] + len(stream.constant))
         self.updates = 0
         self.margins: list[float] = []  # of every draw so far, the current one included
         self.scored = 0
         self.status: Status = "stopped"
         self._stream, self._samples = stream, iter(stream)
         self._averaged, self._weighted_sum = averaged, np.zeros_like(self.theta)
-        self._draws = self._recorded(step_size, pull, max_updates)
+        self._max_updates, self._default_max = max_updates, USUAL_UPDATES
+        self._draws = self._recorded(step_size, pull)
 
     def __iter__(self) -> Iterator[Draw]:
         return self._draws
 
-    def _recorded(self, step_size: float, pull: Pull, max_updates: int) -> Iterator[Draw]:
+    def _recorded(self, step_size: float | Array, pull: Pull) -> Iterator[Draw]:
         for updates, draw in enumerate(sgd_steps(self._samples, self.theta, step_size, pull)):
             if not isfinite(draw.margin):
                 raise ValueError(
-                    f"SGD diverged: a margin overflowed with step size {step_size:g}. "
+                    f"SGD diverged: a margin overflowed after {updates:,} updates. "
                     "Lower relative_step, or look for huge entries in X."
                 )
             self.theta, self.updates = draw.theta, updates
@@ -48,7 +56,7 @@ class Run:
             if self._averaged:  # sum += t·θ, in one BLAS call where NumPy needs two
                 self._weighted_sum = daxpy(draw.theta, self._weighted_sum, a=updates)
             yield draw
-            if updates == max_updates:
+            if updates == (self._default_max if self._max_updates is None else self._max_updates):
                 self.status = "out of updates"
                 return
 
@@ -62,9 +70,12 @@ class Run:
         """How many updates bring the cost to `epochs` passes, preliminary sample included.
 
         A table under five times the size of that sample cannot spare it, and is not charged.
+        The default `max_updates` rises to allow that many.
         """
-        rows, preliminary = len(self._stream.X), len(self._stream.seen)
-        return max(1, round(epochs * rows) - (preliminary if rows >= 5 * preliminary else 0))
+        rows, preliminary = len(self._stream.X), len(self._stream.order.seen)
+        updates = max(1, round(epochs * rows) - (preliminary if rows >= 5 * preliminary else 0))
+        self._default_max = min(max(self._default_max, updates), max(MOST_UPDATES, rows))
+        return updates
 
     def first_epoch(self) -> Iterator[Draw]:
         """The draws of one epoch. If the rule outlasts them, the run is "out of samples"."""
@@ -90,7 +101,7 @@ class Run:
                 f"asks for {self._stream.held_out + size}."
             )
         self._stream.held_out += size
-        return self._stream.fold(self._stream.last_rows()[-size:])
+        return self._stream.fold(self._stream.order.spare(self._stream.held_out)[-size:])
 
     def score(self, samples: Array) -> Array:
         """The margins of folded `samples` at the latest θ. Each is counted as validation work."""

@@ -4,45 +4,40 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from course_lib.inputs import Array
-
-Rows = NDArray[np.int64]
-BLOCK = 32  # rows folded by one NumPy call
+from course_lib.stopping.geometry import Geometry, reciprocal
+from course_lib.stopping.sampling import Balanced, Rows, Shuffled
 
 
 @dataclass(eq=False)
 class Stream:
-    """The `unseen` rows in order, and then passes through all the rows, each in a new order."""
+    """The rows that `order` draws, apart from those that are held out."""
 
     X: Array
     signs: Array
-    centre: Array
+    order: Shuffled | Balanced
+    geometry: Geometry
     constant: Array  # appended to every example: one number for an intercept, or else empty
-    seen: Rows  # the preliminary sample
-    unseen: Rows
-    rng: np.random.Generator
     held_out: int = 0
 
-    def fold(self, rows: Rows) -> Array:
-        """ξ = sign · (x − centre) for each row."""
-        xi = np.empty((len(rows), len(self.centre) + len(self.constant)))
-        xi[:, : len(self.centre)] = self.X[rows] - self.centre
-        xi[:, len(self.centre) :] = self.constant
-        xi *= self.signs[rows, None]
-        return xi
+    def __post_init__(self) -> None:
+        self._per_unit = reciprocal(self.geometry.units)
 
-    def last_rows(self) -> Rows:
-        """The held-out rows. They end the first pass, so that all rules share its beginning."""
-        return np.concatenate([self.seen, self.unseen])[::-1][: self.held_out]
+    def fold(self, rows: Rows) -> Array:
+        """ξ = sign · (x − centre) for each row. An outlier is shortened, but not turned."""
+        columns, radius = self.X.shape[1], self.geometry.radius
+        centred, factors = self.X[rows] - self.geometry.centre, self.signs[rows]
+        xi = np.empty((len(rows), columns + len(self.constant)))
+        xi[:, :columns], xi[:, columns:] = centred, self.constant
+        if radius < np.inf:
+            centred *= self._per_unit
+            factors /= np.maximum(1, np.sqrt(np.vecdot(centred, centred)) / radius)
+        xi *= factors[:, None]
+        return xi
 
     def __iter__(self) -> Iterator[Array]:
         training = np.ones(len(self.X), dtype=bool)
-        training[self.last_rows()] = False
-        rows = self.unseen
-        while True:
-            rows = rows[training[rows]]
-            for start in range(0, len(rows), BLOCK):
-                yield from self.fold(rows[start : start + BLOCK])
-            rows = self.rng.permutation(len(self.X))
+        training[self.order.spare(self.held_out)] = False
+        for rows in self.order.blocks(training):
+            yield from self.fold(rows)

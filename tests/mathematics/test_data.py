@@ -45,7 +45,7 @@ def test_every_bundled_image_is_an_official_one_with_its_label(shared):
 def test_on_full_mnist_the_margin_test_is_about_five_points_short(full_mnist):
     pair = full_mnist(7, 9)
     X, y, X_test, y_test = pair.X_train, pair.y_train, pair.X_test, pair.y_test
-    models = [stopping.fit(X, y, seed=seed) for seed in range(40)]
+    models = [stopping.fit(X, y, bare=True, seed=seed) for seed in range(40)]
     accuracy = np.mean([model.predict(X_test) == y_test for model in models])
     assert accuracy == pytest.approx(0.920, abs=0.007)
     assert np.mean([model.updates for model in models]) == pytest.approx(175, abs=20)

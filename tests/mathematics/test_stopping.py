@@ -16,6 +16,7 @@ from course_lib.stopping import rules
 from course_lib.stopping.algorithm import Draw
 
 LOSSES = ["logistic", "hinge"]
+bare_fit = partial(stopping.fit, bare=True)
 
 
 def draws(samples, step_size, loss, dimension=1):
@@ -41,7 +42,7 @@ def test_mean_stopping_time_matches_an_independent_simulation(loss, mean, error)
 
 @pytest.mark.parametrize(("loss", "peer_loss"), [("logistic", "log_loss"), ("hinge", "hinge")])
 def test_the_updates_are_scikit_learns(digits, loss, peer_loss):
-    model = stopping.fit(digits.X_train, digits.y_train, loss, seed=3)
+    model = bare_fit(digits.X_train, digits.y_train, loss, seed=3)
     rows = np.random.default_rng(3).permutation(800)[100 : 100 + model.updates]
     peer = SGDClassifier(
         peer_loss,
@@ -63,7 +64,7 @@ def test_shifting_rescaling_and_rotating_change_nothing(loss, sigma):
         X, y = stopping.two_gaussians(300, rng.normal(size=4), rng.normal(size=4), sigma, seed)
         rotation = np.linalg.qr(rng.normal(size=(4, 4))).Q
         moved = 10 ** rng.uniform(-50, 50) * (X @ rotation + 1000 * rng.normal(size=4))
-        model, other = stopping.fit(X, y, loss, seed=seed), stopping.fit(moved, y, loss, seed=seed)
+        model, other = bare_fit(X, y, loss, seed=seed), bare_fit(moved, y, loss, seed=seed)
         assert other.updates == model.updates
         assert other.scores(moved) == pytest.approx(model.scores(X), abs=1e-8)
 
@@ -81,7 +82,7 @@ def test_reaching_the_cap_is_not_called_stopping(digits):
 
 def test_a_rare_class_is_waited_for_and_the_centre_is_the_midpoint():
     y = np.arange(5000) == 4321
-    model = stopping.fit(4.0 * y[:, None], y)
+    model = bare_fit(4.0 * y[:, None], y)
     assert model.preliminary > 100 and model.centre.tolist() == [2]
     assert np.array_equal(model.predict(4.0 * y[:, None]), y)
 
@@ -156,7 +157,7 @@ def plain_loop(X, y, loss, rule, seed):
 def test_every_rule_agrees_with_a_plain_loop(rule, loss):
     for seed, (n, sigma) in enumerate([(500, 0.8), (600, 0.3), (4500, 0.3), (4500, 0.5)]):
         X, y = stopping.two_gaussians(n, np.zeros(30), np.full(30, 0.4), sigma, seed)
-        model = stopping.fit(X, y, loss, rule=rule, seed=seed)
+        model = bare_fit(X, y, loss, rule=rule, seed=seed)
         scores, updates, work = plain_loop(X, y, loss, rule, seed)
         assert (model.updates, model.scored, model.cost) == (updates, work, 100 + updates + work)
         assert model.scores(X) == pytest.approx(scores, abs=1e-5)
@@ -175,7 +176,7 @@ MAKERS = {
 @pytest.mark.parametrize("name", MAKERS)
 def test_a_rule_made_with_its_defaults_is_the_named_one(name):
     X, y = stopping.two_gaussians(1200, np.zeros(30), np.full(30, 0.4), 0.3)
-    model = stopping.fit(X, y, rule=MAKERS[name]())
+    model = bare_fit(X, y, rule=MAKERS[name]())
     scores, updates, work = plain_loop(X, y, "logistic", name, seed=0)
     assert (model.updates, model.scored, model.rule) == (updates, work, rules.NAMED[name].name)
     assert model.scores(X) == pytest.approx(scores, abs=1e-5)
@@ -262,25 +263,26 @@ def test_a_rule_may_be_any_callable_and_sees_no_update_before_its_loop():
 def test_the_preliminary_sample_ends_with_the_first_example_of_the_other_class(seed):
     y = np.arange(12) < 3
     labels = y[np.random.default_rng(seed).permutation(12)].tolist()
-    model = stopping.fit(4.0 * y[:, None], y, preliminary=2, seed=seed)
+    model = bare_fit(4.0 * y[:, None], y, preliminary=2, seed=seed)
     assert model.preliminary == labels.index(not labels[0]) + 1
 
 
 @pytest.mark.parametrize(("X", "spread"), [([0, 0, 6, 6], 3**2), ([-1, 1, 5, 7], 1)])
 def test_the_step_is_set_by_the_spread_or_without_any_by_the_distance_to_the_centre(X, spread):
-    model = stopping.fit(np.c_[X], [0, 0, 1, 1], relative_step=0.5)
+    model = bare_fit(np.c_[X], [0, 0, 1, 1], relative_step=0.5)
     assert model.step_size == pytest.approx(0.5 / spread)
 
 
 @pytest.mark.parametrize("rule", rules.NAMED)
-def test_every_rule_ignores_units_and_obeys_the_cap(rule):
+@pytest.mark.parametrize("fit", [stopping.fit, bare_fit])
+def test_every_rule_ignores_units_and_obeys_the_cap(rule, fit):
     X, y = stopping.two_gaussians(600, [0, 0, 0], [1, 2, 0], 1)
-    model = stopping.fit(X, y, rule=rule)
+    model = fit(X, y, rule=rule)
     for scale in (1e-100, 255, 1e100):
         moved = scale * (X[:, ::-1] - 40)
-        assert stopping.fit(moved, y, rule=rule).scores(moved) == pytest.approx(model.scores(X))
+        assert fit(moved, y, rule=rule).scores(moved) == pytest.approx(model.scores(X))
     for cap in (0, 3):
-        capped = stopping.fit(X, y, rule=rule, max_updates=cap)
+        capped = fit(X, y, rule=rule, max_updates=cap)
         assert (capped.status, capped.updates) == ("out of updates", cap)
         assert np.isfinite(capped.scores(X)).all()
 
@@ -293,9 +295,9 @@ def test_a_validation_set_is_never_learned_from_and_leaves_the_start_of_the_run_
         held_out.extend([*run.set_aside(20)[:, 0], *run.set_aside(12)[:, 0]])
         learned.extend(draw.xi[0] for draw in run)
 
-    model = stopping.fit(X, y, rule=spy, max_updates=1000)
+    model = bare_fit(X, y, rule=spy, max_updates=1000)
     assert (len(set(held_out)), len(set(learned)), len({*held_out, *learned})) == (32, 268, 300)
-    plain = stopping.fit(X, y, rule=list, max_updates=1000)
+    plain = bare_fit(X, y, rule=list, max_updates=1000)
     assert np.array_equal(model.margins[:168], plain.margins[:168])
 
 
