@@ -48,9 +48,9 @@ def summary(models, epochs, images, peer_right):
     return {"gap": gap, "half_width": half_width, "epochs": np.mean(epochs)}
 
 
-def our_rule(images, peer_right, loss, rule):
+def our_rule(images, peer_right, loss, rule, bare=True):
     X, y = images.X_train, images.y_train
-    models = [stopping.fit(X, y, loss, rule=rule, seed=seed) for seed in SEEDS]
+    models = [stopping.fit(X, y, loss, rule=rule, bare=bare, seed=seed) for seed in SEEDS]
     return summary(models, [model.cost / len(X) for model in models], images, peer_right)
 
 
@@ -61,12 +61,13 @@ def early_stopping(images, peer_right, loss):
 
 
 def contest(images):
-    """Each way of stopping, against the best logistic regression."""
+    """Each rule, on the bare protocol and on the default, against the best logistic regression."""
     C, peer_right = best_logistic(images)
     row = {"C": C, "best": peer_right.mean()}
     for loss in LOSSES:
         row[loss] = {
-            rule: our_rule(images, peer_right, loss, rule)
+            prefix + rule: our_rule(images, peer_right, loss, rule, bare)
+            for prefix, bare in [("", True), ("default ", False)]
             for rule in ("margin", "plateau", "epoch")
         } | {"scikit-learn": early_stopping(images, peer_right, loss)}
     return row
@@ -77,7 +78,7 @@ def tuning(split):
     X, y = split.X_train, split.y_train
     best, table = best_logistic(split)[1].mean(), {}
     for step in STEPS:
-        fit = partial(stopping.fit, X, y, rule="epoch", relative_step=step)
+        fit = partial(stopping.fit, X, y, rule="epoch", relative_step=step, bare=True)
         runs = [partial(fit, loss, seed=seed) for loss in LOSSES for seed in SEEDS]
         if step == rules.LONG_STEP:
             table["runs"] = [checks(run, split, best) for run in runs]
@@ -99,7 +100,7 @@ def epochs_by_tolerance(X, y):
     """The plateau rule's mean cost at each of `TOLERANCES`, over both losses and all the seeds."""
     costs, times = [], [t for t in trials.CHECKS if t >= 1000]
     for loss, seed in product(LOSSES, SEEDS):
-        run = stopping.fit(X, y, loss, rule="epoch", seed=seed)
+        run = stopping.fit(X, y, loss, rule="epoch", bare=True, seed=seed)
         gain, error = np.transpose([rules.last_gain(run.margins[:t]) for t in times])
         fires = gain + 2 * error <= TOLERANCES[:, None]
         costs.append(run.preliminary + np.where(fires, times, run.updates).min(axis=1))
@@ -118,7 +119,7 @@ def patience(mnist):
 
 def poster(images):
     """The poster's Figure 3 and the fresh-sample test, with what lessons 12 and 13 set beside."""
-    model = stopping.fit(images.X_train, images.y_train, rule="plateau", seed=0)
+    model = stopping.fit(images.X_train, images.y_train, rule="plateau", bare=True, seed=0)
     return {
         **{
             loss: trials.five_tests(images, loss, runs=40)

@@ -32,7 +32,7 @@ def last_and_averaged(
 
     rule = rules.Rule("no test", record, relative_step, averaged=True)
     X, y = digits.X_train, digits.y_train
-    model = stopping.fit(X, y, loss, rule=rule, max_updates=LOOKS[-1], seed=seed)
+    model = stopping.fit(X, y, loss, rule=rule, max_updates=LOOKS[-1], bare=True, seed=seed)
     scores = np.concatenate(pairs) @ (digits.X_test - model.centre).T
     accuracies: Array = np.mean((scores > 0) == digits.y_test, axis=1)
     return accuracies.reshape(-1, 2).T

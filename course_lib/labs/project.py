@@ -41,7 +41,7 @@ def outcomes(
 ) -> tuple[NDArray[np.bool_], Array]:
     """For each seed, which test images the model gets right, and its cost in epochs."""
     X, y = images.X_train, images.y_train
-    models = [stopping.fit(X, y, loss, rule=rule, seed=seed) for seed in SEEDS]
+    models = [stopping.fit(X, y, loss, rule=rule, bare=True, seed=seed) for seed in SEEDS]
     right = np.array([model.predict(images.X_test) == images.y_test for model in models])
     return right, np.array([model.cost / len(X) for model in models])
 
@@ -49,7 +49,8 @@ def outcomes(
 def scoreboard(rule: AnyRule, final: bool = False, loss: LossName = "logistic") -> Markdown:
     """Points behind one averaged epoch, with paired 95% intervals, for `rule` and for "plateau".
 
-    Only with `final` are test images read, and on problems that tuning never met.
+    Every run uses the bare protocol. Only with `final` are test images read, and on problems that
+    tuning never met.
     """
     rows, totals = [], []
     for digits in FINAL if final else TUNING:

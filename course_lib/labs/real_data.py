@@ -95,7 +95,7 @@ def pair_lab() -> Lab:
     def results(first: int, second: int, loss: LossName) -> tuple[Array, Array, Array, float]:
         X, X_test = (np.vstack([part[first], part[second]]) for part in (train, test))
         y, y_test = (np.repeat([0, 1], len(rows) // 2) for rows in (X, X_test))
-        models = [stopping.fit(X, y, loss, seed=seed) for seed in range(10)]
+        models = [stopping.fit(X, y, loss, bare=True, seed=seed) for seed in range(10)]
         accuracies = np.array([np.mean(model.predict(X_test) == y_test) for model in models])
         scores = (X_test - X.mean(axis=0)) @ ((2 * y - 1) @ X)
         updates = np.array([model.updates for model in models])
@@ -217,7 +217,9 @@ def corrupted_runs(
     rng, X = np.random.default_rng(seed), digits.X_train
     flips = rng.random((runs, len(X))) < np.reshape(FLIPPED, (-1, 1, 1))
     labels = (digits.y_train ^ flips).reshape(-1, len(X))
-    models = [stopping.fit(X, y, loss, seed=rng) for loss in get_args(LossName) for y in labels]
+    models = [
+        stopping.fit(X, y, loss, bare=True, seed=rng) for loss in get_args(LossName) for y in labels
+    ]
     stops = np.array([(model.updates, accuracy_on_test_set(model, digits)) for model in models])
 
     # All the long runs go in lockstep, with one centre, one step size and one order of examples.

@@ -15,6 +15,7 @@ METHODS = {
     "epoch": "one averaged epoch",
     "scikit-learn": "scikit-learn's early stopping",
     "margin": "margin test",
+    "default plateau": "plateau rule without `bare`",
 }
 
 

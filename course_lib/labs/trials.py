@@ -34,7 +34,11 @@ def stored() -> dict[str, Any]:
 def trials(
     images: data.Dataset, rule: str | rules.Rule | rules.Watch, runs: int = 40, **options: Any
 ) -> Trials:
-    """Fit with seeds 0, 1, …, and score each model on the test set. `options` go to `fit`."""
+    """Fit with seeds 0, 1, …, and score each model on the test set.
+
+    `options` go to `fit`. The protocol is the bare one, unless they say `bare=False`.
+    """
+    options = {"bare": True} | options
     models = [
         stopping.fit(images.X_train, images.y_train, rule=rule, seed=seed, **options)
         for seed in range(runs)
@@ -49,7 +53,7 @@ def trials(
 def unstopped(
     images: data.Dataset, checkpoints: Iterable[int], runs: int = 10, **options: Any
 ) -> Array:
-    """Test accuracy at each checkpoint of runs that no rule stops, with one row per seed."""
+    """Test accuracy at each checkpoint of bare runs that no rule stops, with one row per seed."""
     wanted, curves = set(checkpoints), []
     thetas: list[Array] = []
 
@@ -58,7 +62,9 @@ def unstopped(
 
     for seed in range(runs):
         X, y = images.X_train, images.y_train
-        model = stopping.fit(X, y, rule=record, max_updates=max(wanted), seed=seed, **options)
+        model = stopping.fit(
+            X, y, rule=record, max_updates=max(wanted), bare=True, seed=seed, **options
+        )
         said_one = np.array(thetas) @ (images.X_test - model.centre).T > 0
         curves.append(np.mean(said_one == images.y_test, axis=1))
     return np.array(curves)

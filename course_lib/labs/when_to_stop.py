@@ -274,7 +274,7 @@ def digits_lab() -> Lab:
 
     def draw(relative_step: float, seed: int, loss: LossName) -> Reading:
         model = stopping.fit(
-            digits.X_train, digits.y_train, loss, relative_step=relative_step, seed=seed
+            digits.X_train, digits.y_train, loss, relative_step=relative_step, bare=True, seed=seed
         )
         paint(model)
         accuracy = accuracy_on_test_set(model, digits)

@@ -86,7 +86,9 @@ def test_on_digits_it_stops_near_the_class_mean_direction_and_small_steps_are_st
     difference = X[y == 1].mean(axis=0) - X[y == 0].mean(axis=0)
     spreads = []
     for step in (0.1, 1):
-        models = [stopping.fit(X, y, relative_step=step, seed=seed) for seed in range(100, 140)]
+        models = [
+            stopping.fit(X, y, relative_step=step, bare=True, seed=seed) for seed in range(100, 140)
+        ]
         spreads.append(np.std([np.mean(m.predict(digits.X_test) == digits.y_test) for m in models]))
         if step == 0.1:
             cosines = [m.theta @ difference / np.linalg.norm(m.theta) for m in models]
@@ -97,5 +99,5 @@ def test_on_digits_it_stops_near_the_class_mean_direction_and_small_steps_are_st
 def test_the_margin_test_stops_before_flipped_labels_do_harm(digits):
     rng = np.random.default_rng(1)
     careless = digits.y_train ^ (rng.random((40, 800)) < 0.2)
-    models = [stopping.fit(digits.X_train, labels, seed=rng) for labels in careless]
+    models = [stopping.fit(digits.X_train, labels, bare=True, seed=rng) for labels in careless]
     assert np.mean([model.predict(digits.X_test) == digits.y_test for model in models]) > 0.885

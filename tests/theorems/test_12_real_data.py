@@ -117,17 +117,36 @@ def test_each_failure_fails_and_its_remedy_works(lesson, world, failure, at_most
         assert (mended > 0.95).all()
 
 
+@pytest.mark.pristine
+def test_the_default_cures_a_loud_feature_and_eases_heavy_tails_but_does_not_whiten(lesson):
+    def default(X, y, loss):
+        return stopping.fit(X, y, loss).predict
+
+    def means(world, *trainers):
+        return world.accuracies(*trainers, seed=5).mean(axis=-1)
+
+    assert means(World(nuisance=20), default) == pytest.approx(means(World(), default))
+    bare, eased, clipped = means(
+        World(freedom=1), lesson["protocol"], default, lesson["after"](lesson["clipped"])
+    )
+    assert (bare + 0.05 < eased).all() and (eased < clipped).all()
+    assert (means(World(correlation=0.95, sigma=1), default) < 0.87).all()
+    assert (means(World(positives=0.05, sigma=1), default) < 0.9).all()
+
+
 def test_with_no_signal_logistic_runs_drag_on_and_hinge_runs_stop():
     tables = [World(signal=0).draw(20_100, np.random.default_rng(s)) for s in range(50, 62)]
     logistic, hinge = (
-        [stopping.fit(X, y, loss, max_updates=20_000).updates for X, y in tables]
+        [stopping.fit(X, y, loss, max_updates=20_000, bare=True).updates for X, y in tables]
         for loss in stopping.PULLS
     )
     assert np.median(logistic) > 3000 and max(logistic) == 20_000 and max(hinge) < 1000
     faint = [World(signal=0.1).draw(2000, np.random.default_rng(s)) for s in range(12)]
-    on_faint = [stopping.fit(X, y, "hinge").updates for X, y in faint]
+    on_faint = [stopping.fit(X, y, "hinge", bare=True).updates for X, y in faint]
     assert 0.5 < np.median(hinge) / np.median(on_faint) < 2
-    assert np.median([stopping.fit(X, y, relative_step=1).updates for X, y in tables]) < 100
+    assert (
+        np.median([stopping.fit(X, y, relative_step=1, bare=True).updates for X, y in tables]) < 100
+    )
 
 
 def test_the_covariance_of_all_the_data_gives_the_best_direction_too():

@@ -44,7 +44,9 @@ def stopped():
     """Classifiers that the plateau rule stopped at differing times, and their exact errors."""
     rng, mu = np.random.default_rng(11), np.eye(20)[0]
     models = [
-        stopping.fit(*stopping.two_gaussians(2500, -mu, mu, 0.6, rng), loss, rule="plateau")
+        stopping.fit(
+            *stopping.two_gaussians(2500, -mu, mu, 0.6, rng), loss, rule="plateau", bare=True
+        )
         for loss in ["logistic", "hinge"] * 40
     ]
     assert len({model.updates for model in models}) == 3
