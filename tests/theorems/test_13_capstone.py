@@ -134,6 +134,16 @@ def test_the_prose_reads_the_stored_contest_rightly(loss):
 
 
 @BOTH_LOSSES
+def test_on_images_the_default_is_level_with_the_bare_protocol(loss):
+    for rule in ("margin", "plateau", "epoch"):
+        default, bare = (stored.contest(method, loss)[0] for method in (f"default {rule}", rule))
+        assert default.mean() < bare.mean() + 0.03
+    names = np.array(list(trials.stored()["contest"]))
+    misses = names[stored.contest("default plateau", loss)[0] > 1]
+    assert misses.tolist() == {"logistic": ["7 v 8", "7 v 9"], "hinge": []}[loss]
+
+
+@BOTH_LOSSES
 def test_spotting_zeros_the_rule_stops_early_at_nearly_the_baselines_accuracy(loss):
     zeros = project.spotting(0)
     assert (zeros.y_train.sum(), zeros.y_test.sum(), len(zeros.y_train)) == (400, 100, 4000)
