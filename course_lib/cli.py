@@ -1,7 +1,9 @@
 """The `course` command. Each command imports what it needs, so that --help answers at once."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import TextIOWrapper
 from pathlib import Path
 from typing import Annotated
 
@@ -14,6 +16,12 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+
+
+@app.callback()
+def print_any_name() -> None:
+    if isinstance(sys.stdout, TextIOWrapper):  # on Windows, redirected output is not UTF-8
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 @contextmanager
@@ -115,8 +123,11 @@ def assign(
     from course_lib.classroom.assign import assign
 
     with plain_errors():
-        names = roster.read_students(students, column)
+        listed = roster.read_roster(students, column)
+        names = list(listed.students)
         copied = assign(paper.load(sheet), names, out, seed)
+    for row in listed.skipped:
+        typer.echo(f"Skipped line {row}, which is no student.")
     typer.echo(f"The list has {len(names)} students, from {names[0]} to {names[-1]}.")
     kept = f", and kept the {len(copied.kept)} that were there" if copied.kept else ""
     typer.echo(f"Wrote {len(copied.added)} notebooks to {out}{kept}.")
@@ -126,7 +137,7 @@ def assign(
 def grade(
     sheet: SheetArgument,
     submissions: Annotated[
-        Path, typer.Argument(exists=True, help="A folder or a zip, as Canvas or Moodle exports it.")
+        Path, typer.Argument(exists=True, help="A folder or a zip, as your platform exports it.")
     ],
     out: Annotated[
         Path, typer.Option(dir_okay=False, help="The table. The pages go in a folder beside it.")
@@ -153,7 +164,7 @@ def grade(
         bool, typer.Option("--no-sandbox", help="Give students' code your files and your network.")
     ] = False,
 ) -> None:
-    """Run each submission in a sandbox, and write marks, feedback and a summary."""
+    """Run each submission in a sandbox, and add it to the marks, feedback and summary."""
     from course_lib.classroom import paper
     from course_lib.classroom.assign import issued
     from course_lib.classroom.grade import Options, grade, report_folder

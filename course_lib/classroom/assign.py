@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Sequence
-from copy import deepcopy
 from hashlib import sha256
 from pathlib import Path
 
@@ -11,7 +10,8 @@ import nbformat
 from nbformat import NotebookNode
 
 from course_lib.classroom import submission
-from course_lib.classroom.outline import has_tag, reword, sections
+from course_lib.classroom.handout import blank_sheet
+from course_lib.classroom.outline import sections
 from course_lib.classroom.paper import Paper
 from course_lib.classroom.rebuild import METADATA
 from course_lib.classroom.workspace import Copied, file_name, write_whole
@@ -25,7 +25,6 @@ NOTICE = (
     "otherwise, give a number to at least three decimal places and three significant figures. "
     "Leave the call of `Sheet` below as it is."
 )
-NO_REVEAL = "# This run would show the answer, so an assigned sheet leaves it out."
 
 
 def assign(paper: Paper, students: Sequence[str], folder: Path, seed: int = 0) -> Copied:
@@ -46,22 +45,16 @@ def assign(paper: Paper, students: Sequence[str], folder: Path, seed: int = 0) -
 
 def personal_copy(paper: Paper, student: str, code: str) -> NotebookNode:
     """The master without its solutions and outputs, reworded for the variant `code`."""
-    given = [cell for cell in paper.master.cells if not has_tag(cell, "solution")]
-    cells = [_bare(cell) for cell in given]
-    notebook: NotebookNode = nbformat.from_dict(
-        {"cells": cells, "metadata": deepcopy(METADATA), "nbformat": 4, "nbformat_minor": 4}
-    )
-    variants = paper.variant(code)
-    for section in sections(notebook):
+    blank = blank_sheet(paper, code)
+    for section in sections(blank):
         if re.search(r"\*\*(Solution|Marking guide)\.\*\*", section.text):
             raise ValueError(f'Exercise {section.number} has a solution not tagged "solution".')
-        for name in dict.fromkeys(section.checks):
-            published, variant = paper.exercises.get(name), variants.get(name)
-            if isinstance(published, Number) and isinstance(variant, Number):
-                reword(section, published, variant)
-    for cell, original in zip(notebook.cells, given, strict=True):
-        if has_tag(original, "reveal"):  # only now, since a wording may refer to this cell
-            cell.source = NO_REVEAL
+    for cell in blank.cells:
+        cell.metadata = {}
+        cell.pop("id", None)
+    notebook: NotebookNode = nbformat.from_dict(
+        {"cells": blank.cells, "metadata": METADATA, "nbformat": 4, "nbformat_minor": 4}
+    )
 
     name = f"{paper.name}.py" if paper.private else paper.name
     private = f", private={kinds_of(paper.exercises)!r}" if paper.private else ""
@@ -75,13 +68,6 @@ def personal_copy(paper: Paper, student: str, code: str) -> NotebookNode:
     announcement = nbformat.from_dict({"cell_type": "markdown", "metadata": {}, "source": notice})
     notebook.cells.insert(notebook.cells.index(setups[0]), announcement)
     return notebook
-
-
-def _bare(cell: NotebookNode) -> dict[str, object]:
-    bare = {"cell_type": cell.cell_type, "metadata": {}, "source": cell.source}
-    if cell.cell_type != "code":
-        return bare | ({"attachments": cell.attachments} if "attachments" in cell else {})
-    return bare | {"outputs": [], "execution_count": None}
 
 
 def issued(paper: Paper, folder: Path) -> dict[str, str]:

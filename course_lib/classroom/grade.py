@@ -1,20 +1,23 @@
-"""Grade a class. Each result is saved as it arrives, and a second run picks up from there."""
+"""Grade a class. Each result is saved as it arrives, and later runs add to what is there."""
 
 import os
 import secrets
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path
 
 from tqdm import tqdm
 
-from course_lib.classroom import notebooks, reports, sandbox, uploads
-from course_lib.classroom.marking import GRADED, Result, mark
-from course_lib.classroom.overwriting import Table
+from course_lib.classroom import notebooks, sandbox, standing, uploads
+from course_lib.classroom.accounts import is_notebook
+from course_lib.classroom.ledger import Entry, Ledger
+from course_lib.classroom.marking import Result, mark
+from course_lib.classroom.migration import migrated
 from course_lib.classroom.paper import Paper
+from course_lib.classroom.reports import Report
 from course_lib.classroom.runner import GIGABYTES, INTERRUPTED, SECONDS_PER_STEP, Runner, Unfinished
 from course_lib.classroom.workspace import PACKAGE, write_whole
 from course_lib.homework.exercise import Code
@@ -45,28 +48,35 @@ def grade(paper: Paper, source: Path, table: Path, options: Options) -> Counter[
     private = [Path(str(paper.module.__file__))] if paper.private else []
     command = sandbox.python_command([source, folder, *private]) if options.sandboxed else []
 
+    ledger = Ledger.load(saved) or migrated(saved, table) or Ledger(saved, paper.name)
+    ledger.guard(table, paper.name)
+
     def ours(path: Path) -> bool:
         return path.resolve() == table.resolve() or folder.resolve() in path.resolve().parents
 
-    with uploads.opened(source, ours) as export:
-        students = [*map(export.owner, export.uploads)]
-        marks = Table(table, saved / "table", paper.name, str(source.resolve()), students)
-        marks.refuse_to_lose_marks()
+    with uploads.opened(source, ours, ledger.accounts()) as export:
         seeds = [PRACTICE_SEED, _secret_seed(saved) if options.seed is None else options.seed]
         runner = _runner(paper, seeds, command, options)
         fingerprint = _fingerprint(paper, seeds, options)
+        checks = sha256(Path(str(paper.module.__file__)).read_bytes()).hexdigest()
 
-        def finish(upload: uploads.Upload) -> Path:
+        def finish(upload: uploads.Upload) -> Entry:
             try:
                 content, fault = upload.read(), INTERRUPTED if runner.interrupted.is_set() else ""
+                files = export.beside(upload) if is_notebook(upload.file) else {}
+                digest = _digest(content, files)
             except Exception as cause:  # zipfile raises many kinds
-                content, fault = b"", f"unreadable: {cause}"
-            key = sha256(ascii([fingerprint, upload.file]).encode() + content).hexdigest()
-            path = saved / f"{key}.json"
-            if not (path.exists() and Result.from_json(path.read_bytes()).status == GRADED):
-                result = Result(fault) if fault else mark(content, paper, runner, seeds)
-                write_whole(path, result.as_json())
-            return path
+                content, files, digest, fault = b"", {}, "", f"unreadable: {cause}"
+            name = sha256(ascii([fingerprint, upload.file, digest]).encode()).hexdigest()
+            if not ledger.has_score(name):
+                try:
+                    result = Result(fault) if fault else mark(content, files, paper, runner, seeds)
+                except Exception as cause:
+                    result = Result(f"not graded: {cause!r:.300}")
+                ledger.store(name, result)
+            where = str(source.resolve())
+            entry = Entry(upload.file, export.accounts[upload.file], digest, name, where)
+            return replace(entry, checks=checks, assigned=options.issued is not None)
 
         with ThreadPoolExecutor(options.jobs) as pool:
             futures = [pool.submit(finish, upload) for upload in export.uploads]
@@ -76,19 +86,17 @@ def grade(paper: Paper, source: Path, table: Path, options: Options) -> Counter[
             finally:
                 runner.interrupted.set()
                 pool.shutdown()  # the rest run no code, but still find results of an earlier run
-                entries = [
-                    reports.Entry(upload, _outcome(future))
-                    for upload, future in zip(export.uploads, futures, strict=True)
-                ]
-                report = reports.Report(paper, export, entries, options.issued)
-                marks.write(report.table())
-                report.write_pages(folder)
-        return report.statuses()
+                ledger.issued |= options.issued or {}
+                ledger.record(future.result() for future in futures)
+                ledger.save()
+                rows = standing.rows_of(ledger, paper, checks)
+                Report(paper, ledger, rows, export.passed_over).write(table, folder)
+    return Counter(row.status.partition(":")[0] for row in rows)
 
 
-def _outcome(future: Future[Path]) -> Path | Result:
-    error = future.exception()
-    return Result(f"not graded: {error!r:.300}") if error else future.result()
+def _digest(notebook: bytes, files: Mapping[str, bytes]) -> str:
+    parts = {name: sha256(content).hexdigest() for name, content in {"": notebook, **files}.items()}
+    return sha256(ascii(sorted(parts.items())).encode()).hexdigest()
 
 
 def _secret_seed(saved: Path) -> int:
@@ -112,7 +120,7 @@ def _runner(paper: Paper, seeds: Sequence[int], command: Sequence[str], options:
         trial = patient.run(notebooks.code_of(paper.master))
     except Unfinished as cause:
         raise ValueError(f"Even the sheet's master fails to run ({cause}).") from None
-    verdicts = {name: trial.verdict(check, seeds) for name, check in paper.exercises.items()}
+    verdicts = {name: trial.judgement(x, seeds).verdict for name, x in paper.exercises.items()}
     faults = [f"{name}: {v.message}" for name, v in verdicts.items() if v.status == "Not yet"]
     if faults := [*trial.cell_errors(), *faults]:
         raise ValueError(

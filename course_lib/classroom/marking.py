@@ -1,23 +1,26 @@
-"""Mark one submission. Its code runs in a worker, and all judging happens here."""
+"""Mark one notebook, for `course check` and `course grade` alike. All judging happens here."""
 
 import json
-import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
 from typing import Self
 
 from course_lib.classroom import submission
-from course_lib.classroom.outline import has_tag, sections
+from course_lib.classroom.attempts import Attempts
+from course_lib.classroom.definitions import starters_in
+from course_lib.classroom.handout import blank_sheet
+from course_lib.classroom.outline import sections
 from course_lib.classroom.paper import Paper
 from course_lib.classroom.runner import Runner, Unfinished
+from course_lib.classroom.submission import Submission
+from course_lib.homework.exercise import Number
+from course_lib.homework.form import Check
 from course_lib.homework.verdict import Verdict
 
 GRADED = "graded"
 LONGEST_MESSAGE = 3000
-# Faults that the student's own machine may not have had.
-CIRCUMSTANCE = re.compile(
-    r"was stopped|raised (Syntax|ModuleNotFound|FileNotFound|Permission)Error"
-)
+CIRCUMSTANCE = "A limit, a syntax error or a missing package or file may have cost it points."
 
 
 @dataclass(frozen=True)
@@ -30,17 +33,15 @@ class Result:
     verdicts: dict[str, Verdict] = field(default_factory=dict)
     errors: list[str] = field(default_factory=list)
     written: dict[str, str] = field(default_factory=dict)  # by the number of the exercise
+    notes: list[str] = field(default_factory=list)  # for the lecturer
+    holds_solutions: bool = False
 
     def points(self, paper: Paper) -> dict[str, int]:
         return {
-            name: paper.exercises[name].points * (verdict.status == "Correct")
-            for name, verdict in self.verdicts.items()
+            name: exercise.points * (self.verdicts[name].status == "Correct")
+            for name, exercise in paper.exercises.items()
+            if name in self.verdicts
         }
-
-    def is_doubtful(self) -> bool:
-        """Whether it lost points, and met a fault that may be this machine's doing."""
-        lost = [v.message for v in self.verdicts.values() if v.status != "Correct"]
-        return bool(lost) and any(map(CIRCUMSTANCE.search, [*lost, *self.errors]))
 
     def as_json(self) -> bytes:
         return json.dumps(asdict(self)).encode()
@@ -51,7 +52,10 @@ class Result:
         return cls(**fields | {"verdicts": {k: Verdict(*v) for k, v in fields["verdicts"].items()}})
 
 
-def mark(content: bytes, paper: Paper, runner: Runner, seeds: Sequence[int]) -> Result:
+def mark(
+    content: bytes, files: Mapping[str, bytes], paper: Paper, runner: Runner, seeds: Sequence[int]
+) -> Result:
+    """`files` were handed in beside the notebook."""
     try:
         work = submission.parse(content)
     except ValueError as cause:
@@ -65,20 +69,50 @@ def mark(content: bytes, paper: Paper, runner: Runner, seeds: Sequence[int]) -> 
 
     setup = ours[0] if ours else submission.Setup(paper.name)
     variant = setup.variant or work.announced_variant()
-    written = {str(number): text for number, text in work.written(sections(paper.master)).items()}
-    result = Result(GRADED, setup.student, variant, written=written)
-    given = [cell.source for cell in paper.master.cells if not has_tag(cell, "solution")]
     try:
-        findings = runner.run(work.code_to_run(given, paper.exercises))
-        verdicts = {
-            name: _brief(findings.verdict(exercise, seeds))
-            for name, exercise in paper.variant(variant).items()
-        }
+        blank = submission.of(blank_sheet(paper, variant))
+        result = assess(work, blank, paper.variant(variant), runner, seeds, files, bool(variant))
     except Unfinished as cause:
-        return replace(result, status=str(cause))
+        result = Result(str(cause))
     except Exception as cause:  # a fault in a judge, or results that the notebook forged
-        return replace(result, status=f"not graded: a check failed with {cause!r:.300}")
-    return replace(result, verdicts=verdicts, errors=findings.cell_errors())
+        result = Result(f"not graded: a check failed with {cause!r:.300}")
+    return replace(
+        result,
+        student=setup.student,
+        variant=variant,
+        written={str(n): text for n, text in work.written(sections(paper.master)).items()},
+        holds_solutions=work.holds_solutions(),
+    )
+
+
+def assess(
+    work: Submission,
+    blank: Submission,
+    checks: Mapping[str, Check],
+    runner: Runner,
+    seeds: Sequence[int],
+    beside: Path | Mapping[str, bytes],
+    assigned: bool,
+) -> Result:
+    """Run `work`, which began as `blank`, in a folder or beside some files, and judge it."""
+    starters = starters_in(blank.code, checks)
+    findings = runner.run(work.code, beside, starters)
+    attempts = Attempts(work, blank, starters, dict(reversed(findings.faults_by_cell())))
+    verdicts, notes = {}, []
+    for name, check in checks.items():
+        unseen = assigned and isinstance(check, Number)
+        verdict, changed, passed_practice = findings.judgement(check, seeds, unseen=unseen)
+        if changed and unseen:
+            notes.append(f"{name} held different numbers, and the right one was counted.")
+        if passed_practice:
+            notes.append(f"{name} passes the student's check, and fails on new inputs.")
+        unfinished = attempts.unfinished(name, verdict)
+        if unfinished or (not verdict.is_accepted and findings.was_cut_short(name)):
+            notes.append(f"An attempt at {name} did not run or did not finish.")
+        verdicts[name] = _brief(unfinished or verdict)
+    if findings.met_circumstance() and not all(v.is_accepted for v in verdicts.values()):
+        notes.append(CIRCUMSTANCE)
+    return Result(GRADED, verdicts=verdicts, errors=findings.cell_errors(), notes=notes)
 
 
 def _brief(verdict: Verdict) -> Verdict:

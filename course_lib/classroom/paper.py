@@ -11,6 +11,7 @@ from course_lib.classroom.outline import sections
 from course_lib.classroom.workspace import MATERIAL
 from course_lib.homework.catalogue import exercises_in, is_private, module_of
 from course_lib.homework.exercise import Exercise, Number
+from course_lib.homework.written import MARKER
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ def _paper(name: str, private: bool, module: ModuleType, path: Path) -> Paper:
         )
     written = {str(section.number) for section in sections(master) if section.written}
     for cell in master.cells:
-        if unheaded := set(submission.MARKER.findall(cell.source)) - written:
+        if unheaded := set(MARKER.findall(cell.source)) - written:
             raise ValueError(
                 f"{path} asks for a written answer to exercise {min(unheaded)}, which needs a "
                 f'heading such as "### {min(unheaded)}. Title (written, 3 points, 15 minutes)".'

@@ -1,15 +1,14 @@
 """For authors: run a notebook again, store it in one fixed form, and derive a master's sheet."""
 
-from copy import deepcopy
 from hashlib import sha256
 from pathlib import Path
 
 import nbformat
-from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 
 from course_lib.classroom import notebooks, slides
-from course_lib.classroom.workspace import write_whole
+from course_lib.classroom.handout import unsolved
+from course_lib.classroom.workspace import sheet_name, write_whole
 
 LIVE_WIDGET = "application/vnd.jupyter.widget-view+json"
 METADATA = {
@@ -23,25 +22,27 @@ def rebuild(path: Path) -> list[Path]:
     notebook = notebooks.read(path)
     if "generated" in notebook.metadata:
         raise ValueError(f"{path} is generated. Rebuild its master in solutions/ instead.")
-    built = {path: notebook}
-    if path.resolve().parent.name == "solutions":
-        sheet = path.resolve().parent.parent / path.name
-        if sheet.exists() and not is_untouched(notebooks.read(sheet)):
-            raise ValueError(f"{sheet} has been edited. Move it away first, so no work is lost.")
-        built[sheet] = student_copy(notebook)
+    master = path.resolve()
+    sheet = master.parent.parent / sheet_name(master) if master.parent.name == "solutions" else None
+    if sheet and sheet.exists() and not is_untouched(notebooks.read(sheet)):
+        raise ValueError(f"{sheet} has been edited. Move it away first, so no work is lost.")
+    notebooks.execute(notebook, path.parent, allow_errors=True)
+    for place, cell in enumerate(notebook.cells, start=1):
+        for output in cell.get("outputs", []):
+            if output.output_type == "error":
+                raise ValueError(
+                    f"{path} was not rebuilt. Cell {place} raised {output.ename}: {output.evalue}"
+                )
+    built = {path: notebook} | ({sheet: student_copy(notebook, master.name)} if sheet else {})
     for target, content in built.items():
-        try:
-            notebooks.execute(content, target.parent)
-        except CellExecutionError as error:
-            raise ValueError(f"{target} was not rebuilt. {error}") from None
         write_whole(target, (nbformat.writes(normalised(content)) + "\n").encode())
     return list(built)
 
 
-def student_copy(master: NotebookNode) -> NotebookNode:
-    """The master without its cells tagged "solution"."""
-    sheet = deepcopy(master)
-    sheet.cells = [cell for cell in sheet.cells if "solution" not in cell.metadata.get("tags", [])]
+def student_copy(master: NotebookNode, file_name: str) -> NotebookNode:
+    """The published sheet. It is stored unrun, so that nobody takes its first cell for done."""
+    links = rf"[\1](\2) · [Solutions](solutions/{file_name})"
+    sheet: NotebookNode = nbformat.from_dict({**master, "cells": unsolved(master, links)})
     sheet.metadata.generated = _fingerprint(sheet)
     return sheet
 

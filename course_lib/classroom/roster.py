@@ -1,97 +1,186 @@
-"""Read a list of students: one to a line, or a table from Canvas, Moodle or a spreadsheet."""
+"""Read a class list. Each row is a student, is reported as skipped, or makes it refuse the list."""
 
 import csv
 import json
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from io import StringIO
 from pathlib import Path
+from typing import NamedTuple
 
 MOST_STUDENTS = 10_000
 LARGEST_LIST = 20_000_000  # bytes
-LONGEST_NAME = 200
+LONGEST_LABEL = 200
 DELIMITERS = ",;\t|"
-# Headings in lower case and without spaces or punctuation, the preferred ones first.
-WHOLE_NAME = ["name", "fullname", "studentname", "student", "names", "students"]
-FIRST_NAME = ["firstname", "givenname", "forename", "first"]
-LAST_NAME = ["lastname", "surname", "familyname", "last"]
+ROWS_SEARCHED = 10  # for the heading
+# Headings as `_key` spells them, the preferred ones first. A variant is a hash of the label, so
+# another order would change the variants of existing lists.
+WHOLE_NAME = [
+    *("name", "fullname", "studentname", "student", "names", "students", "studentnames"),
+    "vollständigername",
+]
+FIRST_NAME = ["firstname", "givenname", "forename", "first", "vorname"]
+LAST_NAME = ["lastname", "surname", "familyname", "last", "nachname"]
 IDENTIFIER = [
     *("studentid", "studentnumber", "idnumber", "id", "sisuserid", "userid"),
     *("username", "login", "email", "emailaddress", "identifier"),
 ]
-# Canvas adds rows with these cells.
-NOT_STUDENTS = {"manual posting", "muted", "points possible", "student, test", "test student"}
+GERMAN_IDENTIFIER = ["matrikelnummer", "idnummer", "anmeldename", "emailadresse"]
+HEADINGS = {*WHOLE_NAME, *FIRST_NAME, *LAST_NAME, *IDENTIFIER, *GERMAN_IDENTIFIER}
+ALSO_SURNAMES = {"first", "last", "id", "login"}  # so "Last, James" is no heading
+CANVAS_ROW = re.compile(r"manual posting.*|muted|points possible|student, test|test student", re.I)
+COMMENT = re.compile(r"\s*(# |```|sep=.?\s*$)")
+TOTAL = re.compile(
+    r"\W*((grand )?totals?|sum|count|average|mean|summe|gesamt|anzahl)( students)?[\W\d]*"
+    r"|\d+ students",
+    re.I,
+)
+TITLE = re.compile(r"\b(class|list|names?|participants|roster|students|liste|teilnehmer)\b", re.I)
 
-Row = tuple[int, list[str]]  # a line's number, and its cells
+
+class Row(NamedTuple):
+    line: int
+    text: str  # as typed
+    cells: list[str]
+
+    def __str__(self) -> str:
+        return f"{self.line} ({self.text.strip().splitlines()[0][:80]!r})"
 
 
-def read_students(path: Path, column: str = "") -> list[str]:
-    """Each student as "name (identifier)", or whichever the list has, or as `column` has them."""
+class Unclear(ValueError):
+    """A row that cannot be read exactly, and the remedy."""
+
+    def __init__(self, row: Row, complaint: str) -> None:
+        super().__init__(f"line {row} {complaint}")
+
+
+@dataclass(frozen=True)
+class Roster:
+    """Each student as "name (identifier)", or whichever of the two the list has."""
+
+    students: dict[str, Row] = field(default_factory=dict)
+    skipped: list[Row] = field(default_factory=list)
+
+    def add(self, label: str, name: str, row: Row) -> None:
+        if not 0 < len(label) <= LONGEST_LABEL or re.search(r"[\x00-\x1f]", label):
+            raise Unclear(row, "has no usable name. Write one, or delete the line.")
+        if TOTAL.fullmatch(name or label) or _key(name) in HEADINGS:
+            raise Unclear(row, "looks like a total or a heading. Delete it, or write a full name.")
+        if re.search(r"\dE\+\d", label):
+            raise Unclear(row, "has an identifier that a spreadsheet rounded. Write it in full.")
+        if (first := self.students.setdefault(label, row)) != row:
+            raise Unclear(
+                row,
+                f"repeats line {first.line}. Remove one, or tell the two students apart with a "
+                'column headed "ID".',
+            )
+
+
+def read_roster(path: Path, column: str = "") -> Roster:
+    """With `column`, a student is whatever stands under that heading."""
     if path.stat().st_size > LARGEST_LIST:
         raise ValueError(f"{path} is over 20 MB, which is too large for a list of students.")
     content = path.read_bytes()
     try:
-        text = content.decode(json.detect_encoding(content))  # UTF-8, or as its mark says
-        labelled = list(_labelled(unicodedata.normalize("NFC", text), column, path))
-    except (UnicodeError, csv.Error) as cause:
+        text = unicodedata.normalize("NFC", content.decode(json.detect_encoding(content)))
+    except UnicodeError as cause:
         raise ValueError(f'{path} cannot be read ({cause}). Save it as "CSV UTF-8".') from None
-    lines: dict[str, int] = {}
-    for line, student in labelled:
-        if not 0 < len(student) <= LONGEST_NAME or re.search(r"[\x00-\x1f]", student):
-            raise ValueError(f"Line {line} of {path} has no usable name: {student[:40]!r}.")
-        if lines.setdefault(student, line) != line:
-            raise ValueError(
-                f"{student} is on lines {lines[student]} and {line} of {path}. Remove one, or "
-                'tell them apart with a column headed "id".'
+    lines = list(StringIO(re.sub("[\u200b\ufeff\x1a]", "", text), newline=None))
+    try:
+        if found := _heading(lines, column):
+            roster = _from_table(lines, *found, column)
+        elif column:
+            raise ValueError(f"{path} has no column headed {column!r}.")
+        else:
+            roster = _from_names(lines, path.suffix.lower() == ".csv")
+    except Unclear as cause:
+        raise ValueError(f"In {path}, {cause}") from None
+    if not 0 < (count := len(roster.students)) <= MOST_STUDENTS:
+        raise ValueError(f"{path} lists {count:,} students, and must list 1 to 10,000.")
+    return roster
+
+
+def _heading(lines: Sequence[str], column: str) -> tuple[Row, str] | None:
+    """The widest of the first rows that has a known heading, and its delimiter."""
+    found, wanted = [], {_key(column)} if column else HEADINGS
+    typed = [(n, x) for n, x in enumerate(lines, start=1) if x.strip(f" \n{DELIMITERS}")]
+    for line, text in [(n, x[: 10**5]) for n, x in typed if not COMMENT.match(x)][:ROWS_SEARCHED]:
+        for delimiter in DELIMITERS:
+            cells = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
+            known = wanted.intersection(map(_key, cells))
+            is_name = len(known) == 1 and known <= ALSO_SURNAMES and ", " in text
+            if known and (column or not is_name):
+                found.append((Row(line, text, cells), delimiter))
+    return max(found, key=lambda x: (sum(map(bool, x[0].cells)), len(x[0].cells)), default=None)
+
+
+def _from_table(lines: Sequence[str], heading: Row, delimiter: str, column: str) -> Roster:
+    roster, keys = Roster(), [*map(_key, heading.cells)]
+    for row in _rows(lines, delimiter):
+        filled = [cell for cell in row.cells if cell]
+        if row.line < heading.line and len(filled) >= max(len([*filter(None, keys)]), 2):
+            raise Unclear(row, f"is above the heading, line {heading.line}. Move or delete it.")
+        if row.line == heading.line:
+            continue
+        named = dict(reversed([*zip(keys, row.cells, strict=False)]))
+        label, name = (named.get(_key(column), ""),) * 2 if column else _label(named, keys)
+        whole_label, whole_name = _label(named, keys)
+        is_policy = not (whole_label or roster.students) and {"id", "section"} <= {*keys}
+        is_canvas = is_policy or CANVAS_ROW.fullmatch(whole_name or filled[0])
+        is_repeat = len(filled) > 1 and [*map(_key, filled)] == [*filter(None, keys)]
+        if row.line < heading.line or COMMENT.match(row.text) or is_canvas or is_repeat:
+            roster.skipped.append(row)
+            continue
+        # A comma in an unquoted name moves every later cell along, even if the last is empty.
+        shifted = len(row.cells) != len(keys) and ", " in re.sub('"[^"]*"', "", row.text)
+        if any(row.cells[len(keys) :]) or (shifted and delimiter == ",") or ";" in name:
+            raise Unclear(
+                row,
+                "is not divided into cells as the heading is. Use one separator, put double "
+                "quotes around each name that contains it, and give each column a heading.",
             )
-    if not 0 < len(lines) <= MOST_STUDENTS:
-        raise ValueError(f"{path} lists {len(lines):,} students, and must list 1 to 10,000.")
-    return list(lines)
+        is_total = TOTAL.fullmatch(" ".join(filled))
+        roster.add(label, filled[0] if is_total else name, row)
+    return roster
 
 
-def _labelled(text: str, column: str, path: Path) -> Iterator[tuple[int, str]]:
-    wanted = {_key(column)} if column else {*WHOLE_NAME, *FIRST_NAME, *LAST_NAME, *IDENTIFIER}
-    tables = [_rows(text, delimiter) for delimiter in DELIMITERS]
-    headed = [
-        (sum(_key(cell) in wanted for cell in cells), len(cells), -place, -index)
-        for index, rows in enumerate(tables)
-        for place, (_, cells) in enumerate(rows[:10])
-    ]
-    known, _, place, index = max(headed, default=(0, 0, 0, 0))
-    if known:
-        (_, heading), *rows = tables[-index][-place:]
-        keys = [*map(_key, heading)]
-        for line, cells in rows:
-            if [*map(_key, cells)] != keys and not NOT_STUDENTS & {c.lower() for c in cells}:
-                named = dict(zip(keys, cells, strict=False))
-                yield line, named.get(_key(column), "") if column else _label(named)
-    elif column:
-        raise ValueError(f"{path} has no column headed {column!r}.")
-    else:
-        for line, cells in tables[0]:
-            if (
-                len(cells) > 2
-                or (len(cells) > 1 and path.suffix.lower() == ".csv")
-                or ";" in cells[0]
-            ):
-                raise ValueError(
-                    f"{path} has several columns, and no heading such as name, id or email. Add "
-                    "one, or name the column to use with --column."
-                )
-            yield line, ", ".join(cells)
+def _from_names(lines: Sequence[str], is_csv: bool) -> Roster:
+    roster = Roster()
+    for row in _rows(lines, ","):
+        filled = [cell for cell in row.cells if cell]
+        name = ", ".join(filled)
+        if COMMENT.match(row.text):
+            roster.skipped.append(row)
+        elif len(filled) > (1 if is_csv else 2) or ";" in name:
+            raise Unclear(
+                row,
+                "has several columns, and the list has no heading such as Name, ID or Email. Add "
+                "one, or name the column to use with --column. If the line is one name, put it "
+                "in double quotes.",
+            )
+        elif not roster.students and TITLE.search(name):
+            raise Unclear(row, 'may be a title. Delete it or, if it is not, put "Name" above it.')
+        else:
+            roster.add(name, name, row)
+    return roster
 
 
-def _rows(text: str, delimiter: str) -> list[Row]:
-    """Those that are neither empty nor comments, with their spaces tidied."""
-    reader = csv.reader(StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-    rows = []
-    for row in reader:
-        cells = [" ".join(re.sub("[\u200b\ufeff\x1a]", "", cell).split()) for cell in row]
-        while cells and not cells[-1]:
-            cells.pop()
-        if cells and not cells[0].startswith(("# ", "```")):
-            rows.append((reader.line_num, cells))
+def _rows(lines: Sequence[str], delimiter: str) -> list[Row]:
+    """Those that are not empty, with their spaces tidied."""
+    unpadded = [re.sub(rf'" +(?={re.escape(delimiter)}|$)', '"', line) for line in lines]
+    reader = csv.reader(unpadded, delimiter=delimiter, skipinitialspace=True, strict=True)
+    rows, start = [], 0
+    try:
+        for cells in reader:
+            tidied = [re.sub(r"[^\S\n]+", " ", cell.strip()) for cell in cells]
+            if any(tidied):
+                rows.append(Row(start + 1, lines[start], tidied))
+            start = reader.line_num
+    except csv.Error:
+        stray = Row(start + 1, lines[start], [])
+        raise Unclear(stray, "has a stray double quote. Close it, or remove it.") from None
     return rows
 
 
@@ -99,13 +188,21 @@ def _key(heading: str) -> str:
     return re.sub(r"[\W_]", "", heading.casefold())
 
 
-def _label(row: dict[str, str]) -> str:
+def _label(row: Mapping[str, str], keys: Sequence[str]) -> tuple[str, str]:
+    """The label, and the name in it."""
+
     def first(headings: Sequence[str]) -> str:
         return next((row[heading] for heading in headings if row.get(heading)), "")
 
     given, family, whole = first(FIRST_NAME), first(LAST_NAME), first(WHOLE_NAME)
-    name = f"{given} {family}" if given and family else whole
-    if not (given and family) and (part := given or family) not in whole:
-        name = f"{given or whole} {family or whole}".strip() if whole else part
-    identifier = re.sub(r"^(\d+)\.0$", r"\1", first(IDENTIFIER))  # as pandas saves some
-    return f"{name} ({identifier})" if name and identifier else name or identifier
+    part = given or family
+    if given and family:
+        name = f"{given} {family}"
+    elif whole and part and not re.search(rf"\b{re.escape(part)}\b", whole):  # as in Name;Vorname
+        name = f"{given or whole} {family or whole}"
+    else:
+        name = whole or part
+    german = not name or "vorname" in keys or "vollständigername" in keys
+    identifier = first(IDENTIFIER + GERMAN_IDENTIFIER * german)
+    identifier = re.sub(r"^(\d+)\.0$", r"\1", identifier)  # as pandas saves some
+    return f"{name} ({identifier})" if name and identifier else name or identifier, name

@@ -7,9 +7,10 @@ Unlike an interrupt, this cannot be caught, and it ends a loop in C as well.
 import json
 import os
 import pickle
+import re
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,16 +19,15 @@ from threading import Event
 from time import monotonic
 from typing import Any, BinaryIO
 
+from course_lib.classroom.findings import STOPPED, Fault, Findings, Look
 from course_lib.classroom.worker import LONGEST_REPORT, OUT_OF_MEMORY, Job
-from course_lib.homework.form import Check
-from course_lib.homework.verdict import Verdict, not_yet
 
 SECONDS_PER_STEP = 30
 GIGABYTES = 2
 PATIENCE = 3  # overruns, after which each step gets a tenth of the time
 STEPS_PER_NOTEBOOK = 20  # a whole notebook may take as long as this many steps
 SECONDS_TO_START = 120
-MOST_ERRORS = 50
+MOST_FAULTS = 2000
 INTERRUPTED = "not graded: the batch was interrupted"
 ENVIRONMENT = {
     "MPLBACKEND": "agg",
@@ -43,31 +43,6 @@ class Unfinished(ValueError):
     """A run that has no score. The message is its status."""
 
 
-@dataclass
-class Findings:
-    outcomes: dict[str, Any] = field(default_factory=dict)  # by exercise, and then by seed
-    errors: dict[str, str] = field(default_factory=dict)  # by step
-    stopped: set[str] = field(default_factory=set)
-
-    def verdict(self, check: Check, seeds: Sequence[int]) -> Verdict:
-        """Correct if that is so for every seed."""
-        if check.name not in self.outcomes:
-            return not_yet("", f"Your code {self.errors.get(check.name, 'could not be checked.')}")
-        for outcomes, seed in zip(self.outcomes[check.name], seeds, strict=True):
-            verdict = check.judge(outcomes, seed)
-            if verdict.status != "Correct":
-                break
-        return verdict
-
-    def cell_errors(self) -> list[str]:
-        errors = (
-            f"Code cell {step.partition('.')[0]} {error}"
-            for step, error in self.errors.items()
-            if step[:1].isdigit()
-        )
-        return list(dict.fromkeys(errors))
-
-
 @dataclass(frozen=True)
 class Runner:
     probes: Mapping[str, Sequence[bytes]]
@@ -76,14 +51,21 @@ class Runner:
     gigabytes: float = GIGABYTES
     interrupted: Event = field(default_factory=Event)
 
-    def run(self, cells: Sequence[str], folder: Path | None = None) -> Findings:
-        """Run `cells` in `folder`, or in an empty one."""
+    def run(
+        self,
+        cells: Sequence[str],
+        beside: Path | Mapping[str, bytes] | None = None,
+        starters: Collection[str] = (),
+    ) -> Findings:
+        """Run `cells` in the folder `beside`, or in a new one that holds those files."""
+        folder, files = (beside, {}) if isinstance(beside, Path) else (None, beside or {})
         findings, allowed = Findings(), STEPS_PER_NOTEBOOK * self.seconds + SECONDS_TO_START
-        deadline = monotonic() + allowed
+        deadline, memory = monotonic() + allowed, int(self.gigabytes * 2**30)
+        limits = memory, int(allowed), bool(self.sandbox)
         while True:
+            findings.looks.clear()
             skipped = {*findings.stopped, *findings.outcomes}
-            memory = int(self.gigabytes * 2**30)
-            job = Job(cells, self.probes, skipped, memory, int(allowed), bool(self.sandbox))
+            job = Job(cells, self.probes, starters, files, skipped, *limits)
             with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
                 if self._attempt(job, Path(scratch), folder, findings, deadline):
                     return findings
@@ -124,12 +106,14 @@ class Runner:
             for message in _messages(log):
                 if "start" in message:
                     step, due = str(message["start"])[:100], monotonic() + seconds
-                elif "error" in message and (
-                    step in self.probes or len(findings.errors) < MOST_ERRORS
-                ):
-                    findings.errors[str(step)] = str(message["error"])[:400]
-                elif "outcomes" in message and step in self.probes:
+                elif "error" in message and len(findings.faults) < MOST_FAULTS:
+                    kind, text = str(message.get("kind"))[:100], str(message["error"])[:400]
+                    findings.faults[str(step)] = Fault(kind, text)
+                elif "outcomes" in message:
                     findings.outcomes[str(step)] = message["outcomes"]
+                elif "look" in message:
+                    name, occasion, probe = message["look"]
+                    findings.looks[name].append(Look(occasion, probe))
                 elif "done" in message:
                     return True
             if self.interrupted.is_set():
@@ -144,11 +128,11 @@ class Runner:
                 raise Unfinished(f"not graded: Python did not start: {said}")
             if code not in (None, OUT_OF_MEMORY):
                 raise Unfinished(f"crashed: Python died at {_place(step)}, with exit code {code}")
-            findings.stopped.add(step)
-            findings.errors[step] = (
+            findings.faults[step] = Fault(
+                STOPPED,
                 f"was stopped after {seconds:g} s."
                 if code is None
-                else f"was stopped for needing over {self.gigabytes:g} GB of memory."
+                else f"was stopped for needing over {self.gigabytes:g} GB of memory.",
             )
             return False
 
@@ -166,7 +150,7 @@ def _messages(log: BinaryIO) -> Iterator[dict[str, Any]]:
 
 
 def _place(step: str) -> str:
-    cell = step.partition(".")[0]
-    return (
-        f"code cell {cell}" if cell.isdigit() else f"the check of {step}" if step else "the start"
-    )
+    what = re.split("[. ]", step)[0]
+    if what.isdigit():
+        return f"code cell {what}"
+    return f"the check of {what}" if what else "the start"

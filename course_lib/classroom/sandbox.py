@@ -21,6 +21,13 @@ CHOICES = """Students' code is not run without one. The choices (docs/grading.md
   - On Windows, do that in WSL 2, and grade there.
   - Grade in a container, with the command in docs/grading.md.
   - Add --no-sandbox, if you trust every submission with all your files and your network."""
+RESTRICTION = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+APPARMOR = """AppArmor seems to be blocking bubblewrap, as it does on Ubuntu 24.04. These two
+commands allow that one program to make a sandbox. Run them once, and then grade again:
+  printf 'abi <abi/4.0>,\\nprofile bwrap "{bwrap}" flags=(unconfined) {{\\n  userns,\\n}}\\n' \\
+    | sudo tee /etc/apparmor.d/course-bwrap
+  sudo apparmor_parser -r /etc/apparmor.d/course-bwrap
+Without sudo, see the other choices in docs/grading.md."""
 
 
 def python_command(secrets: Iterable[Path] = ()) -> list[str]:
@@ -61,5 +68,14 @@ def python_command(secrets: Iterable[Path] = ()) -> list[str]:
 
     trial = subprocess.run([*command, "-c", ""], capture_output=True, text=True, env={})
     if trial.returncode:
-        raise ValueError(f"There is no sandbox: {trial.stderr.strip()}\n{CHOICES}")
+        raise ValueError(
+            f"There is no sandbox: {trial.stderr.strip()}\n{_remedy(bwrap, trial.stderr)}"
+        )
     return command
+
+
+def _remedy(bwrap: str, complaint: str) -> str:
+    restricted = RESTRICTION.is_file() and RESTRICTION.read_bytes().strip() == b"1"
+    if restricted or "RTM_NEWADDR" in complaint:
+        return APPARMOR.format(bwrap=Path(bwrap).resolve())
+    return CHOICES

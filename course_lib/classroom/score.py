@@ -1,13 +1,23 @@
-"""Score a student's own sheet by running it again from the top."""
+"""Score a student's own sheet by running it again from the top, as grading does."""
 
+import re
+from contextlib import suppress
 from pathlib import Path
 
-from course_lib.classroom import submission
+from course_lib.classroom import paper, submission
+from course_lib.classroom.handout import blank_sheet
+from course_lib.classroom.marking import assess
 from course_lib.classroom.notebooks import LARGEST_NOTEBOOK
+from course_lib.classroom.outline import has_tag
 from course_lib.classroom.runner import SECONDS_PER_STEP, Runner, Unfinished
+from course_lib.classroom.submission import Submission
+from course_lib.homework import written
 from course_lib.homework.catalogue import is_private, module_of
 from course_lib.homework.parcel import packed, packed_probes
-from course_lib.homework.sheet import PRACTICE_SEED, Sheet, tally
+from course_lib.homework.sheet import PRACTICE_SEED, Sheet
+from course_lib.homework.tally import tally
+
+IMPORT = re.compile(r"^\s*(?:from|import) +(\w+)", re.MULTILINE)
 
 
 def report(path: Path, seconds_per_cell: int = SECONDS_PER_STEP) -> str:
@@ -21,6 +31,7 @@ def report(path: Path, seconds_per_cell: int = SECONDS_PER_STEP) -> str:
         raise ValueError(f'{path} is not a homework sheet: no cell calls Sheet("01", globals()).')
     name, _, variant, private = setups[0]
     sheet = path.parent / name if is_private(name) else name
+    variant = variant or work.announced_variant()
     checks = Sheet(sheet, {}, variant=variant, private=private).exercises
     if private:
         probes = packed(checks, PRACTICE_SEED)
@@ -28,10 +39,25 @@ def report(path: Path, seconds_per_cell: int = SECONDS_PER_STEP) -> str:
         probes = packed_probes(module_of(sheet), PRACTICE_SEED)
 
     runner = Runner({name: [probe] for name, probe in probes.items()}, seconds=seconds_per_cell)
+    blank = Submission([]) if private else _blank(str(sheet), variant)
     try:
-        findings = runner.run(work.code, path.parent)
+        result = assess(work, blank, checks, runner, [PRACTICE_SEED], path.parent, bool(variant))
     except Unfinished as cause:
         raise ValueError(f"{path} has no score ({cause}).") from None
-    verdicts = {name: findings.verdict(check, [PRACTICE_SEED]) for name, check in checks.items()}
-    faults = [f"{name}: {v.message}" for name, v in verdicts.items() if v.status == "Not yet"]
-    return "\n\n".join([repr(tally(checks, verdicts)), *faults, *findings.cell_errors()])
+    score = tally(checks, result.verdicts, written.blank(cell.source for cell in work.cells))
+    faults = [f"{k}: {v.message}" for k, v in result.verdicts.items() if v.status == "Not yet"]
+    helpers = [
+        f"It imports {module}.py. Hand in both files, in one zip."
+        for module in sorted({*IMPORT.findall("\n".join(work.code))})
+        if path.with_name(f"{module}.py").is_file()
+    ]
+    return "\n\n".join([repr(score), *faults, *result.errors, *helpers])
+
+
+def _blank(sheet: str, variant: str) -> Submission:
+    """The sheet as it was handed out, if its master is here."""
+    with suppress(ValueError):
+        found = paper.load(sheet)
+        if any(has_tag(cell, "solution") for cell in found.master.cells):
+            return submission.of(blank_sheet(found, variant))
+    return Submission([])

@@ -3,7 +3,7 @@
 import ast
 import json
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -14,11 +14,10 @@ from nbformat import NotebookNode
 
 from course_lib.classroom.notebooks import LARGEST_NOTEBOOK
 from course_lib.classroom.outline import HEADING, Section, has_tag
+from course_lib.homework.written import MARKER, PROMPT
 
 CALL = re.compile(r"^[^#\n]{0,200}?\b(Sheet\()", re.MULTILINE)
 VARIANT_NOTICE = re.compile(r"\*\*This is variant `(\w{1,40})`")
-MARKER = re.compile(r"^[*_# ]{0,9}Your answer to exercise (\d{1,3})[:*_ ]{0,9}", re.I | re.M)
-PROMPT = re.compile(r"[*_]?Double-click here, and write\.[*_]?")
 DEFINITION = re.compile(r"^(?:def +(\w+)|(\w+) *=(?!=))", re.MULTILINE)
 PICTURE = re.compile(r"\b(data:image/[\w+;,/=%.-]+|attachment:[^\s)\"]+)")
 LONGEST_ANSWER = 50_000  # characters
@@ -66,15 +65,8 @@ class Submission:
     def defines(self, name: str) -> bool:
         return any(name in _defined(source) for source in self.code)
 
-    def code_to_run(self, given: Collection[str], answers: Collection[str]) -> list[str]:
-        """A starter that is still as `given` is emptied, if it would undo one of the `answers`."""
-        untouched, earlier, cells = set(map(_squeezed, given)), set[str](), []
-        for source in self.code:
-            names = _defined(source)
-            stale = _squeezed(source) in untouched and names <= earlier and names & {*answers}
-            cells.append("" if stale else source)
-            earlier |= names
-        return cells
+    def holds_solutions(self) -> bool:
+        return any(kind != "code" and "**Marking guide.**" in text for kind, text in self.cells)
 
     def written(self, sections: Sequence[Section]) -> dict[int, str]:
         """For each written exercise, all that was added after its marker or under its heading."""
@@ -98,6 +90,8 @@ class Submission:
         for kind, source in self.cells:
             if _squeezed(source) in home and source.strip():
                 number = home[_squeezed(source)]
+                continue
+            if source.startswith("## Your score\n"):  # however this release words it
                 continue
             before, *marked = [source] if kind == "code" else MARKER.split(source)
             if kind != "code" and (heading := HEADING.search(before)):

@@ -3,26 +3,30 @@
 import posixpath
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from io import BytesIO
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
+from course_lib.classroom.accounts import (
+    Account,
+    accounts_of,
+    is_notebook,
+    is_receipt,
+    original_name,
+)
 from course_lib.classroom.notebooks import LARGEST_NOTEBOOK
 
 MOST_FILES = 50_000
 MOST_BYTES = 20_000_000_000  # of a zip, once expanded
 MOST_IN_OWN_ZIP = 20  # notebooks in a zip that a student handed in
+MOST_BESIDE, MOST_BYTES_BESIDE = 200, 20_000_000  # of the files that a notebook is run with
+USABLE = (".py", ".csv", ".tsv", ".txt", ".json", ".npy", ".npz")
 LITTER = re.compile(r"(^|/)(\.[^./][^/]*|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini)(/|$)")
-SUFFIX = re.compile(r"(-checkpoint)?(\.ipynb)?\.(ipynb|zip|txt|json|pdf|py|html|docx)$", re.I)
-MOODLE = re.compile(r"(?:^|/)([^/]+?)_(\d+)_assignsubmission_")
-CANVAS = re.compile(
-    r"(?:^|/)([^/_ \d]*)(?:_LATE|_late)?_([1-9]\d*)_[1-9]\d*_[^/]+(?:$|(?<=\.zip)/)"
-)
 
 
 @dataclass(frozen=True)
@@ -30,63 +34,73 @@ class Upload:
     file: str  # its path within the export
     read: Callable[[], bytes]  # at most one byte more than a notebook may have
 
-    @property
-    def is_notebook(self) -> bool:
-        name = self.file.lower()
-        return name.endswith((".ipynb", ".ipynb.txt", ".ipynb.json")) and not name.endswith(
-            "-checkpoint.ipynb"
-        )
-
-    @property
-    def account(self) -> tuple[str, str] | None:
-        """The name and number that Moodle or Canvas put in the path."""
-        found = MOODLE.search(self.file) or CANVAS.search(self.file)
-        return (found[1], found[2]) if found else None
-
 
 @dataclass(frozen=True)
 class Export:
     files: list[Upload]
+    accounts: Mapping[str, Account]  # by file
 
     @cached_property
     def uploads(self) -> list[Upload]:
         """Every notebook, and the other files of a student who has none."""
-        served = {self.owner(upload) for upload in self.files if upload.is_notebook}
-        return [u for u in self.files if u.is_notebook or self.owner(u) not in served]
+
+        def rank(upload: Upload) -> int:
+            return 2 * is_notebook(upload.file) + (not is_receipt(upload.file))
+
+        best = {key: max(map(rank, files)) for key, files in self._by_student.items()}
+        return [u for u in self.files if rank(u) == best[self.accounts[u.file].key]]
 
     @property
     def passed_over(self) -> list[str]:
-        return sorted({u.file for u in self.files} - {u.file for u in self.uploads})
+        unread = {u.file for u in self.files} - {u.file for u in self.uploads}
+        return sorted(file for file in unread if not (is_receipt(file) or file.endswith(".py")))
 
-    def name_for(self, upload: Upload) -> str:
-        """A last resort: the folder that the file has to itself, or else its own path."""
-        folder = posixpath.dirname(upload.file)
-        if folder and self._notebooks_in[folder] <= 1:
-            return SUFFIX.sub("", folder.removeprefix(self._top))
-        return SUFFIX.sub("", upload.file.removeprefix(self._top))
-
-    def owner(self, upload: Upload) -> str:
-        return "_".join(upload.account) if upload.account else self.name_for(upload)
+    def beside(self, notebook: Upload) -> dict[str, bytes]:
+        """Its student's modules and data, by their paths from the notebook's folder."""
+        account = self.accounts[notebook.file]
+        folder = posixpath.dirname(original_name(notebook.file, account))
+        usable = {
+            name.removeprefix(folder and f"{folder}/"): upload
+            for upload in self._by_student[account.key]
+            if (name := original_name(upload.file, account)).startswith(folder and f"{folder}/")
+            and name.lower().endswith(USABLE)
+            and not (is_notebook(name) or is_receipt(upload.file))
+        }
+        safe = [name for name in usable if not re.search(r"(^|/)\.\.?/|^/|[:\\\0]", name)]
+        safe.sort(key=lambda name: (not name.endswith(".py"), name.count("/")))
+        files, room = {}, MOST_BYTES_BESIDE
+        for name in safe[:MOST_BESIDE]:
+            with suppress(Exception):  # zipfile raises many kinds, and the notebook may not need it
+                if len(content := usable[name].read()) <= room:
+                    files[name], room = content, room - len(content)
+        return files
 
     @cached_property
-    def _notebooks_in(self) -> Counter[str]:
-        return Counter(posixpath.dirname(u.file) for u in self.files if u.is_notebook)
-
-    @cached_property
-    def _top(self) -> str:
-        """The folders that all files are in."""
-        shared = posixpath.commonprefix([upload.file for upload in self.files])
-        return shared[: shared.rfind("/") + 1]
+    def _by_student(self) -> dict[str, list[Upload]]:
+        grouped = defaultdict(list)
+        for upload in self.files:
+            grouped[self.accounts[upload.file].key].append(upload)
+        return grouped
 
 
 @contextmanager
-def opened(source: Path, ours: Callable[[Path], bool] = lambda path: False) -> Iterator[Export]:
+def opened(
+    source: Path,
+    ours: Callable[[Path], bool] = lambda path: False,
+    earlier: Mapping[str, Account] | None = None,
+) -> Iterator[Export]:
     """The export at `source`, without litter or the files that are `ours`."""
+
+    def export(files: Iterator[Upload], origin: str = "") -> Export:
+        found = _gathered(source, files)
+        return Export(found, accounts_of([u.file for u in found], earlier or {}, origin))
+
     if source.is_dir():
         files = (path for path in source.rglob("*") if path.is_file() and not ours(path))
-        yield _export(source, (_on_disk(path, source) for path in files))
+        yield export(_on_disk(path, source) for path in files)
     elif source.suffix.lower() == ".ipynb":
-        yield _export(source, iter([_on_disk(source.resolve(), source.resolve().parent)]))
+        folder = source.resolve().parent
+        yield export(iter([_on_disk(source.resolve(), folder)]), folder.name)
     else:
         try:
             archive = ZipFile(source)
@@ -96,19 +110,21 @@ def opened(source: Path, ours: Callable[[Path], bool] = lambda path: False) -> I
             if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
                 raise ValueError(f"{source} expands to over 20 GB. Grade it in parts.")
             members = (member for member in archive.infolist() if not member.is_dir())
-            yield _export(source, (Upload(_name(m), partial(_member, archive, m)) for m in members))
+            yield export(Upload(_name(m), partial(_member, archive, m)) for m in members)
 
 
-def _export(source: Path, files: Iterator[Upload]) -> Export:
+def _gathered(source: Path, files: Iterator[Upload]) -> list[Upload]:
+    # The files of a student's zip are read together, so it is fetched once for them all.
+    unzipped = lru_cache(maxsize=4)(lambda upload: ZipFile(BytesIO(upload.read())))
     uploads: list[Upload] = []
     for upload in files:
         if not LITTER.search(upload.file):
-            uploads += _inside(upload) or [upload]
+            uploads += _inside(upload, unzipped) or [upload]
         if len(uploads) > MOST_FILES:
             raise ValueError(f"{source} holds over {MOST_FILES:,} files. Grade it in parts.")
     if not uploads:
         raise ValueError(f"{source} holds no submissions.")
-    return Export(sorted(uploads, key=lambda upload: upload.file))
+    return sorted(uploads, key=lambda upload: upload.file)
 
 
 def _on_disk(path: Path, folder: Path) -> Upload:
@@ -134,12 +150,11 @@ def _member(archive: ZipFile, member: ZipInfo) -> bytes:
         return file.read(LARGEST_NOTEBOOK + 1)
 
 
-def _inside(upload: Upload) -> list[Upload]:
-    """The notebooks in a zip that a student handed in. Zips within that are not opened."""
+def _inside(upload: Upload, unzipped: Callable[[Upload], ZipFile]) -> list[Upload]:
+    """What a notebook in a student's own zip may need. Zips within that are not opened."""
 
     def read(member: ZipInfo) -> bytes:
-        with ZipFile(BytesIO(upload.read())) as archive:
-            return _member(archive, member)
+        return _member(unzipped(upload), member)
 
     def refuse(cause: str) -> bytes:
         raise ValueError(cause)
@@ -147,14 +162,14 @@ def _inside(upload: Upload) -> list[Upload]:
     if not upload.file.lower().endswith(".zip"):
         return []
     try:
-        with ZipFile(BytesIO(upload.read())) as archive:
-            members = [m for m in archive.infolist() if not LITTER.search(_name(m))]
+        members = [m for m in unzipped(upload).infolist() if not LITTER.search(_name(m))]
         if sum(member.file_size for member in members) > LARGEST_NOTEBOOK:
             raise ValueError("it expands to over 100 MB")
         inner = [Upload(f"{upload.file}/{_name(m)}", partial(read, m)) for m in members]
-        notebooks = [member for member in inner if member.is_notebook]
+        notebooks = [member for member in inner if is_notebook(member.file)]
         if not 0 < len(notebooks) <= MOST_IN_OWN_ZIP:
             raise ValueError(f"it holds {len(notebooks)} notebooks, and not 1 to {MOST_IN_OWN_ZIP}")
     except Exception as cause:  # zipfile raises many kinds
         return [Upload(upload.file, partial(refuse, f"this zip cannot be used: {cause}"))]
-    return notebooks
+    usable = [x for x in inner if x.file.lower().endswith(USABLE) and not is_notebook(x.file)]
+    return notebooks + sorted(usable, key=lambda x: x.file.count("/"))[:MOST_BESIDE]

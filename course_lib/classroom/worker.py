@@ -1,7 +1,8 @@
 """The process that runs a notebook's code and probes it. It holds no answers, and is not trusted.
 
 It reads a `Job` from its input, and writes one line of JSON before each step and one after. A step
-is a top-level statement or a probe. `runner` keeps the time.
+is a top-level statement or a probe. An answer is probed where it is defined, where the notebook
+checks it, and at the end. `runner` keeps the time.
 """
 
 import ast
@@ -13,14 +14,23 @@ import pickle
 import re
 import sys
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NoReturn, TextIO
+from hashlib import sha256
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any, Literal, NamedTuple, NoReturn, TextIO
 
+import cloudpickle  # type: ignore[import-untyped]
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 import course_lib.homework.sheet
+from course_lib.classroom.definitions import defined_by, is_starter
+from course_lib.homework.number import holds_number
+
+Occasion = Literal["definition", "check", "score", "end"]  # of a look at an answer
 
 OUT_OF_MEMORY = 86  # an exit code
 LONGEST_REPORT = 5_000_000  # bytes in one line
@@ -34,10 +44,18 @@ SPAWNING = {"os.fork", "os.forkpty", "os.posix_spawn", "os.system", "subprocess.
 class Job:
     cells: Sequence[str]
     probes: Mapping[str, Sequence[bytes]]  # for each exercise, one for each seed
+    starters: Collection[str]
+    files: Mapping[str, bytes]  # to put in the working folder
     skipped: Collection[str]  # steps
     memory: int  # bytes
     seconds: int  # of processor time, in all
     confined: bool
+
+
+class Statement(NamedTuple):
+    code: Any
+    answers: set[str]  # the exercises whose names it defines
+    is_starter: bool
 
 
 class Shell(InteractiveShell):
@@ -59,10 +77,20 @@ class Shell(InteractiveShell):
 
 
 class IdleSheet:
-    """Stands in for `Sheet`: the notebook's own checks do nothing here."""
+    """Stands in for `Sheet`. It notes which answers a statement wants checked, and no more."""
 
-    def __init__(self, *_: Any, **__: Any) -> None:
-        pass
+    def __init__(self, worker: "Worker") -> None:
+        self._worker = worker
+
+    def check(self, name: str) -> None:
+        self._worker.asked[name] = "check"
+
+    def score(self) -> None:
+        for name in self._worker.probes:
+            self._worker.asked.setdefault(name, "score")
+
+    def answered(self, name: str) -> bool:
+        return holds_number(self._worker.shell.user_ns, name)
 
     def __getattr__(self, name: str) -> Callable[..., None]:
         return lambda *_, **__: None
@@ -74,6 +102,9 @@ class Worker:
         self.probes = {name: [*map(pickle.loads, packed)] for name, packed in job.probes.items()}
         self.shell: Any = Shell.instance(config=Config({"HistoryManager": {"enabled": False}}))
         self.shell.user_ns.update(exit=sys.exit, quit=sys.exit)
+        self.asked: dict[str, Occasion] = {}
+        self.defined: set[str] = set()
+        self.probed: dict[tuple[str, bytes], str] = {}  # the step, by exercise and fingerprint
 
     def send(self, **message: Any) -> None:
         line = json.dumps(message)
@@ -91,34 +122,72 @@ class Worker:
         except MemoryError:
             os._exit(OUT_OF_MEMORY)  # the hog may live on, so the runner starts afresh without it
         except BaseException as error:
-            self.send(error=f"raised {type(error).__name__}: {str(error)[:300]}")
+            kind = type(error).__name__
+            self.send(error=f"raised {kind}: {str(error)[:300]}", kind=kind)
 
     def run(self) -> None:
         with self.shell.builtin_trap:
             for place, cell in enumerate(self.job.cells, start=1):
-                statements = self.step(f"{place}", partial(self.compiled, cell)) or []
-                for index, code in enumerate(statements):
-                    self.step(f"{place}.{index}", partial(self.execute, code))
+                self.run_cell(place, cell)
             for name in self.probes:
-                self.step(name, partial(self.probe, name))
+                self.look(name, "end", "end")
         self.send(done=True)
 
-    def compiled(self, cell: str) -> list[Any]:
+    def run_cell(self, place: int, cell: str) -> None:
+        unchecked: set[str] = set()
+        for index, statement in enumerate(self.step(f"{place}", partial(self.parsed, cell)) or []):
+            if statement.is_starter and statement.answers <= self.defined:
+                continue  # it would only undo an answer
+            self.step(f"{place}.{index}", partial(self.execute, statement.code))
+            self.defined |= statement.answers & self.shell.user_ns.keys()
+            asked, self.asked = self.asked, {}
+            unchecked = (unchecked | statement.answers) - {*asked}
+            for name in filter(asked.__contains__, self.probes):
+                self.look(name, asked[name], f"{place}.{index}")
+        for name in sorted(unchecked):
+            self.look(name, "definition", f"{place}")
+
+    def parsed(self, cell: str) -> list[Statement]:
         source, compiler = self.shell.transform_cell(WRAPPER.sub("", cell)), self.shell.compile
         file = compiler.cache(source)  # so that feedback can quote a line
         with compiler.extra_flags(ast.PyCF_ALLOW_TOP_LEVEL_AWAIT):
-            statements = compiler.ast_parse(source, "cell").body
-            return [compiler(ast.Module([statement], []), file, "exec") for statement in statements]
+            return [
+                Statement(
+                    compiler(ast.Module([node], []), file, "exec"),
+                    answers := defined_by(node) & {*self.probes},
+                    bool(answers) and is_starter(node, self.job.starters),
+                )
+                for node in compiler.ast_parse(source, "cell").body
+            ]
 
     def execute(self, code: Any) -> None:
         if inspect.iscoroutine(result := eval(code, self.shell.user_ns)):
             asyncio.run(result)
 
+    def look(self, name: str, occasion: Occasion, where: str) -> None:
+        """Probe an answer, unless it has been probed as it now stands."""
+        step = f"{name} at {where}"
+        state = self.step(f"{step}, read", partial(fingerprint, self.shell.user_ns.get(name)))
+        first = self.probed.setdefault((name, state), step) if state else step
+        if first == step:
+            self.step(step, partial(self.probe, name))
+        self.send(look=[name, occasion, first])
+
     def probe(self, name: str) -> None:
         found = [probe(self.shell.user_ns) for probe in self.probes[name]]
-        if any("raised MemoryError" in outcomes[-1].get("problem", "") for outcomes in found):
+        if any(outcomes[-1].get("error") == "MemoryError" for outcomes in found):
             raise MemoryError
         self.send(outcomes=found)
+
+
+def fingerprint(answer: object) -> bytes | None:
+    """Of a value, or of a function with the notebook's variables that it uses."""
+    digest = sha256()
+    try:
+        cloudpickle.dump(answer, SimpleNamespace(write=digest.update))
+    except Exception:
+        return None
+    return digest.digest()
 
 
 def limit(job: Job) -> None:
@@ -149,7 +218,11 @@ def main() -> NoReturn:
     job = pickle.load(sys.stdin.buffer)
     worker = Worker(job, os.fdopen(os.dup(1), "w"))
     for module in (course_lib.homework, course_lib.homework.sheet):
-        vars(module)["Sheet"] = IdleSheet
+        vars(module)["Sheet"] = lambda *_, **__: IdleSheet(worker)
+    for name, content in job.files.items():
+        with suppress(OSError):
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Path(name).write_bytes(content)
     limit(job)
     sys.path.insert(0, "")
     nowhere = os.open(os.devnull, os.O_RDWR)

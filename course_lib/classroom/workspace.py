@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from secrets import token_hex
 
 import platformdirs
 
@@ -28,6 +28,11 @@ def course_notebooks() -> list[Path]:
     return [path.relative_to(MATERIAL) for path in found]
 
 
+def sheet_name(master: Path) -> str:
+    """The file name of a master's sheet. The two differ, so that their tabs in JupyterLab do."""
+    return master.name.replace("_solutions_", "_", 1)
+
+
 def file_name(text: str) -> str:
     """Letters, digits and underscores of `text`, few enough for any file system."""
     return re.sub(r"\W+", "_", text).strip("_")[:40]
@@ -36,10 +41,13 @@ def file_name(text: str) -> str:
 def write_whole(path: Path, content: bytes) -> None:
     """Write so that an interruption leaves the old file or the new one, never half of one."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
-        draft = Path(scratch) / path.name
+    # A file from a temporary folder would keep, on Windows, that folder's private permissions.
+    draft = path.with_name(f".{token_hex(8)}.draft")
+    try:
         draft.write_bytes(content)
         draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 @dataclass(frozen=True)

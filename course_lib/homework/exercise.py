@@ -4,8 +4,9 @@ from course_lib.homework.cases import Formula, arrays, named, tidy, times
 from course_lib.homework.chance import Event, Random, equally_likely
 from course_lib.homework.function import Code
 from course_lib.homework.number import Number
-from course_lib.homework.probe import Case, Halt
+from course_lib.homework.probe import Case
 from course_lib.homework.verdict import Verdict
+from course_lib.homework.watch import Halt
 
 Exercise = Number | Code
 

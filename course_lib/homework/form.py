@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from course_lib.homework.exercise import Exercise, Number
 from course_lib.homework.number import form_of
-from course_lib.homework.probe import Namespace, Outcome, Read
+from course_lib.homework.probe import Outcome, Read, is_starter
 from course_lib.homework.verdict import Verdict
+from course_lib.homework.watch import Namespace
 
 LATER = "Whether it is right is decided when you hand the sheet in."
 
@@ -15,7 +16,7 @@ LATER = "Whether it is right is decided when you hand the sheet in."
 class Form:
     name: str
     kind: str  # "number" or "function"
-    points = 0  # none can be earned here
+    points: int = 0  # to be earned on handing in; a private sheet does not tell them
 
     def task(self, seed: int) -> "Read | Defined":
         return Read(self.name) if self.kind == "number" else Defined(self.name)
@@ -40,8 +41,7 @@ class Defined:
 
     def __call__(self, namespace: Namespace) -> list[Outcome]:
         function = namespace.get(self.name)
-        names = getattr(getattr(function, "__code__", None), "co_names", ())
-        return [{"value": True} if callable(function) and names != ("NotImplementedError",) else {}]
+        return [{"value": True} if callable(function) and not is_starter(function) else {}]
 
 
 Check = Exercise | Form
@@ -62,6 +62,6 @@ def forms(kinds: Mapping[str, str]) -> dict[str, Check]:
 def without_numbers(exercises: Mapping[str, Exercise]) -> dict[str, Check]:
     """The checks of one of the course's sheets, once its numbers are a student's own."""
     return {
-        name: Form(name, "number") if isinstance(exercise, Number) else exercise
+        name: Form(name, "number", exercise.points) if isinstance(exercise, Number) else exercise
         for name, exercise in exercises.items()
     }

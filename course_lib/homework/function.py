@@ -1,15 +1,17 @@
 """Exercises whose answer is a function."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 
 from course_lib.homework.compare import agree, entries, has_nan, has_overflow, shape, written
-from course_lib.homework.probe import Calls, Case, Namespace, Outcome
+from course_lib.homework.probe import Calls, Case, Outcome
 from course_lib.homework.verdict import Verdict, not_yet
+from course_lib.homework.watch import Namespace
 
+ROUNDING = 1e-3  # far above what single precision loses, and far below what a mistake does
 UNKNOWN = "This matches no mistake that the check knows. Work through that input by hand."
 MALFORMED = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError)
 
@@ -38,6 +40,11 @@ class Code:
     call: Callable[..., Any] | None = None
     relative: float = 1e-6
     absolute: float = 1e-8
+
+    def forgiving(self) -> Self:
+        """For inputs that a student could not try, where rounding must not cost the points."""
+        absolute = max(self.absolute, ROUNDING / 10) if self.absolute else 0
+        return replace(self, relative=max(self.relative, ROUNDING), absolute=absolute)
 
     def task(self, seed: int) -> Calls:
         """All that is needed to probe an answer, and no part of the answer itself."""
@@ -81,6 +88,8 @@ class Code:
 
     def _wrong_result(self, task: Calls, outcomes: Sequence[Outcome], place: int) -> Verdict | None:
         value, right = outcomes[place]["value"], self._right(task, place)
+        if outcomes[place].get("frame") and len(shape(right)) == 1 and 1 in shape(value):
+            value = entries(value)
         if self._agree(value, right):
             return None
         flaw = self._flaw(value, right, task.cases[place])

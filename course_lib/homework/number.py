@@ -9,8 +9,9 @@ from types import SimpleNamespace
 from typing import Any, Self
 
 from course_lib.homework.compare import EXACTLY, entries, written
-from course_lib.homework.probe import Namespace, Outcome, Read
+from course_lib.homework.probe import Outcome, Read
 from course_lib.homework.verdict import Verdict, not_yet
+from course_lib.homework.watch import Namespace
 
 MOST_DRAWS = 1000  # in search of a variant
 Mistakes = Mapping[float, str]
@@ -25,6 +26,11 @@ def form_of(name: str, outcomes: Sequence[Outcome]) -> Verdict | float:
     if len(found) != 1 or not isinstance(found[0], int | float):
         return not_yet("", f"{name} must be one number, like 1.5: no quotes, no comma.")
     return found[0]
+
+
+def holds_number(namespace: Namespace, name: str) -> bool:
+    found = form_of(name, Read(name)(namespace))
+    return not isinstance(found, Verdict) and math.isfinite(found)
 
 
 @dataclass(frozen=True)
@@ -111,6 +117,12 @@ class Number:
                 return not_yet(f"{answered}. ", self.wrong[wrong])
         if 0 < right < 1 and abs(value / 100 - right) <= self.margin(right):
             return not_yet(f"{answered}. ", "That is a percentage. Give it as a share of 1.")
+        if isinstance(right, Integral) and abs(value - right) < 1:
+            return not_yet(
+                f"{answered}. ",
+                "Only the rounding is missing. The answer is a whole number: does the question "
+                "need you to round up or down?",
+            )
         if isinstance(right, Integral) and value % 1 > 0:
             return not_yet(f"{answered}. ", "The answer is a whole number. Try the next hint.")
         if not isinstance(right, Integral) and abs(value - right) <= 0.02 * abs(right):

@@ -1,8 +1,10 @@
 """Results as plain data, which JSON can carry: numbers, booleans, text, None, and lists of them."""
 
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Collection, Iterator, Mapping, Set
 from numbers import Integral
 from typing import Any, SupportsFloat
+
+import numpy as np
 
 MOST_ENTRIES = 100_000
 DEEPEST = 10
@@ -14,7 +16,7 @@ class NotPlain(TypeError):
 
 
 def plain(value: Any) -> Any:
-    """Arrays, tuples and iterators become lists, and sets and dictionaries sorted lists.
+    """Sets and dictionaries become sorted lists, and all else that has entries becomes lists.
 
     >>> plain(({3, 1}, range(2), {"done": True}, None, 2 + 0j))
     [[1, 3], [0, 1], [['done', True]], None, 2.0]
@@ -31,12 +33,8 @@ def plain(value: Any) -> Any:
         if hasattr(value, "tolist") and not isinstance(value, type):
             _refuse_if(getattr(value, "size", 0) > MOST_ENTRIES)
             return convert(value.tolist(), depth)
-        if isinstance(value, list | tuple | range | Iterator):
-            converted = []
-            for entry in value:
-                _refuse_if(entries > MOST_ENTRIES or depth >= DEEPEST)
-                converted.append(convert(entry, depth + 1))
-            return converted
+        if hasattr(value, "__array__") and not isinstance(value, type):
+            return convert(np.asarray(value), depth)
         if isinstance(value, Set | Mapping):
             members = convert(list(value.items() if isinstance(value, Mapping) else value), depth)
             try:
@@ -45,6 +43,12 @@ def plain(value: Any) -> Any:
                 return sorted(members, key=repr)
         if isinstance(value, str):
             return str(value)[:LONGEST_TEXT]
+        if isinstance(value, Collection | Iterator):
+            converted = []
+            for entry in value:
+                _refuse_if(entries > MOST_ENTRIES or depth >= DEEPEST)
+                converted.append(convert(entry, depth + 1))
+            return converted
         if isinstance(value, Integral) and abs(int(value)) >= 2**1023:
             return float("inf") if int(value) > 0 else float("-inf")
         if isinstance(value, complex) and value.imag == 0:  # as np.linalg.eigvals may return

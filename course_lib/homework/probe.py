@@ -1,22 +1,21 @@
 """Call a student's code and write down what happened, as plain data. No answers are known here."""
 
-import linecache
-import sys
-import traceback
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+import dis
+import re
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from copy import deepcopy
 from dataclasses import dataclass
-from types import FrameType
+from inspect import isfunction
 from typing import Any, TypedDict
 
 import numpy as np
 
 from course_lib.homework.plain import NotPlain, plain
+from course_lib.homework.watch import Halt, Namespace, Watch
 
-Namespace = Mapping[str, Any]
 Case = dict[str, Any]  # arguments by name, in order
-MOST_LINES = 100_000  # counted, not timed, so that a slow machine rejects nothing
+UNFINISHED = "raised NotImplementedError. Delete that line once your answer is written."
 REPLAYED = 20  # draws that are made twice, to see that the generator alone decides them
 
 
@@ -26,10 +25,18 @@ class Outcome(TypedDict, total=False):
     value: Any  # for random code, a list with one result per draw
     modified: list[str]  # the arguments that it changed
     problem: str  # why there is no value
+    error: str  # the class of the exception behind the problem
+    frame: bool  # the value came as a data frame, which has columns even when it holds a vector
 
 
-class Halt(BaseException):
-    """Ends a student's call. It is no Exception, so `except Exception` cannot swallow it."""
+def is_starter(function: object) -> bool:
+    """Whether it is a function that does nothing but raise NotImplementedError."""
+    code = getattr(function, "__code__", None)
+    if code is None or code.co_names != ("NotImplementedError",):
+        return False
+    return not any(
+        re.match("STORE|RETURN|.*JUMP", step.opname) for step in dis.get_instructions(code)
+    )
 
 
 @dataclass(frozen=True)
@@ -63,14 +70,14 @@ class Calls:
     seed: int = 0
 
     def __call__(self, namespace: Namespace) -> list[Outcome]:
-        if self.name not in namespace:
+        if self.name not in namespace or is_starter(namespace[self.name]):
             return [{}]
         if not callable(namespace[self.name]):
             return [{"problem": f"{self.name} is not a function. Did a later cell reuse the name?"}]
         return self.outcomes_of(namespace[self.name], Watch(namespace, self.off_limits))
 
     def outcomes_of(
-        self, function: Callable[..., Any], watch: "Watch | None" = None
+        self, function: Callable[..., Any], watch: Watch | None = None
     ) -> list[Outcome]:
         outcomes = []
         for place in range(len(self.cases)):
@@ -80,16 +87,20 @@ class Calls:
         return outcomes
 
     def outcome_at(
-        self, place: int, function: Callable[..., Any], watch: "Watch | None" = None
+        self, place: int, function: Callable[..., Any], watch: Watch | None = None
     ) -> Outcome:
         case = self.cases[place]
         arguments = deepcopy(case)
         watching: Callable[[], AbstractContextManager[None]] = watch or nullcontext
 
+        frame = False
+
         def result(*generator: np.random.Generator) -> Any:
+            nonlocal frame
             given = (*arguments.values(), *generator)
             with watching():
                 value = self.call(function, *given) if self.call else function(*given)
+                frame = hasattr(value, "columns")
                 return plain(value)  # still watched, since a generator function runs only now
 
         def sample(draws: int) -> list[Any]:
@@ -106,15 +117,18 @@ class Calls:
                         "problem": "your results differ when the generator is the same. Draw from "
                         "the one you are given, and not from np.random or a new one."
                     }
-        except NotImplementedError:
-            return {}
+        except NotImplementedError as error:
+            if not (watch and isfunction(function)):
+                return {}
+            problem = f"your code {UNFINISHED}{watch.own_line(error)}"
+            return {"problem": problem, "error": type(error).__name__}
         except NotPlain as error:
             return {"problem": f"the check expected numbers, but found {error}."}
         except (Halt, Exception, SystemExit) as error:
             cause = error if isinstance(error, Halt) else f"raised {type(error).__name__}: {error}"
             line = watch.own_line(error) if watch else ""
-            return {"problem": f"your code {str(cause)[:500]}{line}"}
-        return {"value": value, "modified": modified}
+            return {"problem": f"your code {str(cause)[:500]}{line}", "error": type(error).__name__}
+        return {"value": value, "modified": modified, "frame": frame}
 
 
 def _same(before: Any, after: Any) -> bool:
@@ -127,50 +141,3 @@ def _same(before: Any, after: Any) -> bool:
     if isinstance(before, int | float | str | set):
         return before is after or bool(np.all(before == after))
     return True
-
-
-@dataclass(frozen=True)
-class Watch:
-    """Halts code of `namespace` that runs on without end, or that enters a module `off_limits`."""
-
-    namespace: Namespace
-    off_limits: str | tuple[str, ...]
-
-    @contextmanager
-    def __call__(self) -> Iterator[None]:
-        lines = 0
-
-        def enter(frame: FrameType, event: str, _: Any) -> Any:
-            if frame.f_globals is self.namespace:
-                return count
-            module = frame.f_globals.get("__name__") or ""
-            if self.off_limits and module.startswith(self.off_limits):
-                package = ".".join(module.split(".")[:2])
-                raise Halt(f"hands the job to {package}. Write this one yourself.")
-            return None
-
-        def count(frame: FrameType, event: str, _: Any) -> Any:
-            nonlocal lines
-            lines += event == "line"
-            if lines > MOST_LINES:
-                raise Halt(
-                    f"was still running after {MOST_LINES:,} lines. Does a loop never end? "
-                    "If it is only long, look for a shorter way."
-                )
-            return count
-
-        previous = sys.gettrace()
-        sys.settrace(enter)
-        try:
-            yield
-        finally:
-            sys.settrace(previous)
-
-    def own_line(self, error: BaseException) -> str:
-        """The last line of the student's own code that the error passed through."""
-        where = ""
-        for frame, number in traceback.walk_tb(error.__traceback__):
-            if frame.f_globals is self.namespace:
-                text = linecache.getline(frame.f_code.co_filename, number).strip()[:200]
-                where = f"\nSee line {number} of your cell, in {frame.f_code.co_name}: {text}"
-        return where

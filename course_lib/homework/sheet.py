@@ -1,35 +1,20 @@
 """A sheet as a student uses it in the notebook."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from course_lib import inputs
-from course_lib.display.style import BLUE, GREY
+from course_lib.display.style import GREY
+from course_lib.homework import kernel, written
 from course_lib.homework.catalogue import SheetName, exercises_of
-from course_lib.homework.form import Check, Form, forms, without_numbers
-from course_lib.homework.probe import Namespace
+from course_lib.homework.form import Check, forms, without_numbers
+from course_lib.homework.number import holds_number
+from course_lib.homework.tally import tally
 from course_lib.homework.verdict import COLORS, Feedback, Verdict
+from course_lib.homework.watch import Namespace
 
 PRACTICE_SEED = 0
-
-
-def tally(exercises: Mapping[str, Check], verdicts: Mapping[str, Verdict]) -> Feedback:
-    """The score, exercise by exercise."""
-    earned = {
-        name: exercise.points * (verdicts[name].status == "Correct")
-        for name, exercise in exercises.items()
-    }
-    lines = [
-        ("\n?/?" if isinstance(exercise, Form) else f"\n{earned[name]}/{exercise.points}")
-        + f"  {name}: {verdicts[name].status.lower()}"
-        for name, exercise in exercises.items()
-    ]
-    if any(isinstance(exercise, Form) for exercise in exercises.values()):
-        lines.append("\nThe exercises marked ?/? are not counted here, but when you hand in.")
-    total = sum(exercise.points for exercise in exercises.values())
-    return Feedback(
-        f"Score: {sum(earned.values())} of {total} checked points.", "".join(lines), BLUE
-    )
 
 
 class Sheet:
@@ -58,22 +43,35 @@ class Sheet:
         else:
             exercises = exercises_of(number)
             self.exercises = without_numbers(exercises) if variant else exercises
+        # By exercise, the verdict of each cell whose latest check accepted the answer.
+        self._accepted: dict[str, dict[object, Verdict]] = defaultdict(dict)
+        kernel.run_on_after_errors(namespace)
 
-    def verdict(self, name: str, seed: int = PRACTICE_SEED) -> Verdict:
+    def verdict(self, name: str, seed: int = PRACTICE_SEED, *, echo: bool = False) -> Verdict:
         exercise = inputs.one_of("The exercise", name, self.exercises)
-        return exercise.judge(exercise.probe(self.namespace, seed), seed)
+        with kernel.brief_output(self.namespace, show=echo):
+            outcomes = exercise.probe(self.namespace, seed)
+        return exercise.judge(outcomes, seed)
 
     def check(self, name: str) -> Feedback:
         """Correct, not attempted, or what is wrong."""
-        status, message, _ = self.verdict(name)
+        verdict, cell = self.verdict(name, echo=True), kernel.running_cell(self.namespace)
+        if verdict.is_accepted:
+            self._accepted[name][cell] = verdict
+        elif cell:
+            self._accepted[name].pop(cell, None)
         points = self.exercises[name].points
         earned = f"{points} point{'s' * (points > 1)}."
-        return Feedback(f"{status}.", message or earned, COLORS[status])
+        return Feedback(f"{verdict.status}.", verdict.message or earned, COLORS[verdict.status])
+
+    def answered(self, name: str) -> bool:
+        """Whether `name` holds one finite number, right or wrong."""
+        return holds_number(self.namespace, name)
 
     def show(self, figure: Callable[..., object], name: str, *others: str) -> object:
         """`figure`, driven by the student's own answers to these names, once they are correct."""
         for needed in (name, *others):
-            if self.verdict(needed).status not in ("Correct", "Recorded"):
+            if not self.verdict(needed).is_accepted:
                 return Feedback("Waiting.", f"Run this cell again once {needed} is correct.", GREY)
         return figure(*(self.namespace[needed] for needed in (name, *others)))
 
@@ -84,4 +82,11 @@ class Sheet:
         return function(*arguments, **options)
 
     def score(self) -> Feedback:
-        return tally(self.exercises, {name: self.verdict(name) for name in self.exercises})
+        """The points, what is still missing, and how to hand in."""
+        verdicts, changed = {name: self.verdict(name) for name in self.exercises}, []
+        for name, accepted in self._accepted.items():
+            if accepted and not verdicts[name].is_accepted:
+                verdicts[name] = next(iter(accepted.values()))
+                changed.append(name)
+        blank = written.blank_in(kernel.notebook_file(self.namespace))
+        return tally(self.exercises, verdicts, blank, changed)

@@ -14,6 +14,10 @@ class Verdict(NamedTuple):
     message: str = ""
     diagnosis: str = ""  # the part of the message that students with one mistake have in common
 
+    @property
+    def is_accepted(self) -> bool:
+        return self.status in ("Correct", "Recorded")
+
 
 def not_yet(evidence: str, diagnosis: str) -> Verdict:
     return Verdict("Not yet", evidence + diagnosis, diagnosis)

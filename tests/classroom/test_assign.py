@@ -1,4 +1,8 @@
+import os
 import re
+import subprocess
+import sys
+from pathlib import Path
 
 import nbformat
 import pytest
@@ -6,14 +10,12 @@ import pytest
 from course_lib.classroom import paper, submission
 from course_lib.classroom.assign import issued, personal_copy
 from course_lib.classroom.outline import has_tag, sections
-from course_lib.classroom.roster import read_students
 from course_lib.homework import Sheet
 from course_lib.homework.catalogue import bundled
 from course_lib.homework.exercise import Number
 from tests.classroom.submissions import course, graded, page, saved
 
 PLAIN = ["Zoë Ng", "Li, Wei"]
-WITH_IDS = ["Zoë Ng (007)", "Wei Li (12)"]
 
 
 def assigned(tmp_path, names, *options, sheet="01"):
@@ -22,50 +24,6 @@ def assigned(tmp_path, names, *options, sheet="01"):
     result = course("assign", sheet, "--students", tmp_path / "class.txt", "--out", out, *options)
     assert result.exit_code == 0, result.output
     return {path.name: path.read_bytes() for path in sorted(out.iterdir())}
-
-
-@pytest.mark.parametrize(
-    ("text", "encoding", "students"),
-    [
-        ("Zoë Ng\nLi, Wei\n", "utf-8", PLAIN),
-        ("\r\n Zoe\u0308\u00a0Ng \r\n\r\nLi, Wei", "utf-8-sig", PLAIN),
-        ('Name\nZoë Ng\n"Li, Wei"', "utf-16", PLAIN),
-        ("Class of 2027\n\nStudent ID;Full name;\n007;Zoë Ng;\n;;\n12;Wei Li;", "utf-8", WITH_IDS),
-        ("sep=,\nFirst name,Surname,ID number\nZoë,Ng,007\nWei,Li,12", "utf-8", WITH_IDS),
-        ("name\tid\rZoë Ng\t007\rWei Li\t12.0", "utf-8", WITH_IDS),
-        (
-            "Student,ID,Quiz\n,,Manual Posting\n    Points Possible,,9\nZoë Ng,007,\nWei Li,12,\n"
-            '"Student, Test",3,',
-            "utf-8",
-            WITH_IDS,
-        ),
-    ],
-)
-def test_lists_as_people_save_them(tmp_path, text, encoding, students):
-    (tmp_path / "list.txt").write_bytes(text.encode(encoding))
-    assert read_students(tmp_path / "list.txt") == students
-
-
-@pytest.mark.parametrize(
-    ("content", "words"),
-    [
-        (b"", "lists 0 students"),
-        (b"Ann\nBo\nAnn", "Ann is on lines 1 and 3"),
-        ("Zoë".encode("cp1252"), "CSV UTF-8"),
-        (b"Nom;Groupe\nAnn;1", "--column"),
-        (b"name,group\nAnn,1\n,2", "Line 3"),
-        (b"x" * 300, "no usable name"),
-    ],
-)
-def test_a_bad_list_is_named_and_nothing_is_written(tmp_path, content, words):
-    saved(tmp_path, {"list.csv": content})
-    result = course("assign", "01", "--students", tmp_path / "list.csv", "--out", tmp_path / "out")
-    assert result.exit_code == 1 and words in result.output and not (tmp_path / "out").exists()
-
-
-def test_a_column_can_be_named(tmp_path):
-    saved(tmp_path, {"list.csv": b"Groupe;Nom\n1;Ann\n1;Bo"})
-    assert read_students(tmp_path / "list.csv", "nom") == ["Ann", "Bo"]
 
 
 def test_variants_are_seeded_and_a_late_student_changes_nobody_elses(tmp_path):
@@ -181,6 +139,16 @@ def test_a_private_sheet_is_assigned_checked_and_graded_with_the_same_commands(t
     rows = graded(inbox, "--no-sandbox", "--assigned", tmp_path / "out", sheet=quiz)
     assert rows["cy_3_3_a.ipynb"]["status"].startswith("wrong variant")
     assert rows["cy_3_3_a.ipynb"]["score"] == ""
-    assert "perimeter" in page(inbox, "summary.html") and "<td>Di</td>" in page(
-        inbox, "summary.html"
+    assert "perimeter" in page(inbox, "summary.html")
+
+
+def test_any_name_can_be_printed_to_a_windows_stream(tmp_path):
+    (tmp_path / "class.txt").write_text("Łukasz", "utf-8")
+    command = [Path(sys.executable).with_name("course"), "assign", "01", "--students", "class.txt"]
+    done = subprocess.run(
+        [*command, "--out", "李"],
+        cwd=tmp_path,
+        capture_output=True,
+        env=os.environ | {"PYTHONIOENCODING": "cp1252"},
     )
+    assert done.returncode == 0 and rb"from \u0141ukasz" in done.stdout

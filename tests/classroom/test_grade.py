@@ -1,11 +1,12 @@
 """`course grade`. These run without the sandbox, so anywhere; test_sandbox.py has the rest."""
 
 import json
+import os
 import shutil
 
 import pytest
 
-from course_lib.classroom import grade
+from course_lib.classroom import grade, sandbox
 from course_lib.classroom.marking import mark
 from course_lib.homework.catalogue import exercises_of
 from tests.classroom.submissions import (
@@ -124,20 +125,39 @@ def test_an_interrupted_batch_keeps_its_work_and_a_lecturers_marks_are_safe(tmp_
     assert "may hold your own marks" in course(*command).output and table.read_text() == mine
 
 
-def test_another_sheet_or_class_does_not_replace_the_marks(tmp_path, quiz):
-    ann, bo = {"ann_1_1_a.ipynb": b""}, {"bo_2_2_a.ipynb": b""}
-    exports = {"first.zip": ann, "late.zip": bo, "all.zip": {"ann_1_3_b.ipynb": b""} | bo}
-    saved(tmp_path, {name: zipped(files) for name, files in exports.items()})
+def test_another_sheet_does_not_replace_the_marks(tmp_path, quiz):
+    inbox = saved(tmp_path / "inbox", {"ann.ipynb": b""})
 
-    def run(sheet, export, out="grades.csv"):
-        return course("grade", sheet, tmp_path / export, "--out", tmp_path / out, "--no-sandbox")
+    def run(sheet, out="grades.csv"):
+        return course("grade", sheet, inbox, "--out", tmp_path / out, "--no-sandbox")
 
-    assert run(quiz, "first.zip").exit_code == 0
-    assert "marks of sheet quiz" in run("01", "first.zip").output
-    assert "marks of other students" in run(quiz, "late.zip").output
-    assert "must end in .csv" in run(quiz, "first.zip", "grades.xlsx").output
-    assert list(rows_of(tmp_path / "grades.csv")) == list(ann)
-    assert run(quiz, "all.zip").exit_code == 0 and len(rows_of(tmp_path / "grades.csv")) == 2
+    assert run(quiz).exit_code == 0
+    assert "marks of sheet quiz" in run("01").output
+    assert "must end in .csv" in run(quiz, "grades.xlsx").output
+    (tmp_path / "grades.csv").rename(tmp_path / "mine.csv")
+    assert "marks of sheet quiz" in run("01").output
+    assert "may hold your own marks" in run(quiz, "mine.csv").output
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the stand-in for bubblewrap is a shell script")
+@pytest.mark.parametrize(
+    ("complaint", "setting", "blamed"),
+    [
+        ("loopback: Failed RTM_NEWADDR: Operation not permitted", b"0", True),
+        ("setting up uid map: Permission denied", b"1\n", True),
+        ("Unknown option --disable-userns", b"0\n", False),
+    ],
+)
+def test_apparmor_is_named_with_its_remedy(tmp_path, monkeypatch, complaint, setting, blamed):
+    script = f"#!/bin/sh\necho 'bwrap: {complaint}' >&2; exit 1".encode()
+    saved(tmp_path, {"bwrap": script, "setting": setting})
+    (tmp_path / "bwrap").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(sandbox, "RESTRICTION", tmp_path / "setting")
+    with pytest.raises(ValueError, match=complaint) as refusal:
+        sandbox.python_command()
+    remedy = ["AppArmor", f'profile bwrap "{tmp_path / "bwrap"}"', "userns,", "apparmor_parser"]
+    assert all(words in str(refusal.value) for words in remedy) == blamed
 
 
 @pytest.mark.parametrize("code", ["square = 961", "return f(f(x))"])

@@ -55,7 +55,10 @@ TROUBLES = {  # a cell, the points that it costs, and what the feedback says
 
 
 def test_trouble_costs_only_the_exercises_that_it_affects(tmp_path):
-    files = {f"{name}.ipynb": notebook(*solved(), cell) for name, (cell, *_) in TROUBLES.items()}
+    def with_trouble(cell, cost):
+        return notebook(*(cell if cost and "def huber_g" in c[1] else c for c in solved()), cell)
+
+    files = {f"{name}.ipynb": with_trouble(*trouble[:2]) for name, trouble in TROUBLES.items()}
     inbox = saved(tmp_path / "inbox", files)
     rows = graded(inbox, "--seconds", 3)
     for name, (_, cost, words) in TROUBLES.items():
@@ -66,8 +69,9 @@ def test_trouble_costs_only_the_exercises_that_it_affects(tmp_path):
 def test_forged_reports_earn_nothing(tmp_path):
     forger = """import gc, os
 (worker,) = [x for x in gc.get_objects() if type(x).__name__ == "Worker"]
-worker.send(start="slope")
+worker.send(start="slope at end")
 worker.send(outcomes={}, score=19)
+worker.send(look=["slope", "end", "slope at end"])
 worker.send(done=True)
 os._exit(0)"""
     claims = {"a.ipynb": '[[{"value": "Correct"}]] * 2', "b.ipynb": '"Correct"'}

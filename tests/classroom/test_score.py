@@ -16,7 +16,7 @@ def saved(folder, *cells):
 
 
 def test_a_renamed_stripped_windows_file_scores_in_full_and_is_unchanged(tmp_path):
-    notebook = notebooks.read(MATERIAL / "exercises/solutions/01_gradient_descent.ipynb")
+    notebook = notebooks.read(MATERIAL / "exercises/solutions/01_solutions_gradient_descent.ipynb")
     notebook.metadata = {}
     for cell in notebook.cells:
         cell.metadata = {}

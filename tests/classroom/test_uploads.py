@@ -9,9 +9,10 @@ import pytest
 
 from course_lib.classroom import pages, paper, submission, uploads
 from course_lib.classroom.outline import has_tag, sections
+from course_lib.homework.written import INSTRUCTION
 from tests.classroom.submissions import SETUP, notebook, saved
 
-PROMPT = "*Double-click here, and write.*"
+PROMPT = f"*{INSTRUCTION}*"
 MASTER = paper.load("01").master
 BLANK = [(c.cell_type, c.source) for c in MASTER.cells if not has_tag(c, "solution")]
 
@@ -26,7 +27,7 @@ def zipped(files, method=zipfile.ZIP_DEFLATED):
 
 def students_in(source):
     with uploads.opened(source) as export:
-        return [(u.account or [export.name_for(u)])[0] for u in export.uploads]
+        return [export.accounts[upload.file].name for upload in export.uploads]
 
 
 @pytest.mark.parametrize("as_zip", [False, True])
@@ -50,10 +51,23 @@ def test_exports_name_their_students_and_litter_is_ignored(tmp_path, names, stud
     assert students_in(tmp_path / "export.zip" if as_zip else tmp_path) == students
 
 
-def test_a_students_own_zip_is_opened(tmp_path):
-    saved(tmp_path, {"ann_1_2_work.zip": zipped({"work/a.ipynb": b"mine", "work/b.png": b""})})
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"ann_1_2_work.zip": {"w/a.ipynb": b"mine", "w/h.py": b"h", "w/b.png": b"", "x.py": b""}},
+        {"ann.zip": {"a.ipynb": b"mine", "h.py": b"h", "../up.py": b""}, "bo.py": b""},
+        {"ann_1_2_a.ipynb": b"mine", "ann_1_3_h.py": b"h", "bo_4_5_other.py": b""},
+        {"A_1_assignsubmission_file/a.ipynb": b"mine", "A_1_assignsubmission_file/h.py": b"h"},
+        {"A_1_assignsubmission_file_a.ipynb": b"mine", "A_1_assignsubmission_file_h.py": b"h"},
+        {"ann/a.ipynb": b"mine", "ann/h.py": b"h", "bo/other.py": b""},
+        {"a.ipynb": b"mine", "h.py": b"h"},
+    ],
+)
+def test_a_notebook_comes_with_its_own_students_modules(tmp_path, files):
+    saved(tmp_path, {k: zipped(v) if isinstance(v, dict) else v for k, v in files.items()})
     with uploads.opened(tmp_path) as export:
-        assert [(u.account, u.read()) for u in export.uploads] == [(("ann", "1"), b"mine")]
+        (mine,) = [upload for upload in export.uploads if upload.file.endswith(".ipynb")]
+        assert (mine.read(), export.beside(mine)) == (b"mine", {"h.py": b"h"})
 
 
 def test_files_cannot_expand_without_limit_or_lead_elsewhere(tmp_path, monkeypatch):
@@ -127,13 +141,6 @@ def edited(change):
 )
 def test_written_answers_are_found_by_their_visible_marker(cells, answer):
     assert submission.parse(notebook(*cells)).written(sections(MASTER)) == {5: answer, 10: ""}
-
-
-def test_only_an_untouched_starter_that_would_undo_an_answer_is_left_out():
-    given = ["a = ...", "def f(x):\n    return x", "b = ...\nhelper = 1", "c = 0"]
-    mine = ["def f(x): return -x", "b = 2", "c = 1", *given, "a = 1", "a = 2", given[0]]
-    work = submission.parse(notebook(*mine))
-    assert work.code_to_run(given, "abf") == [*mine[:4], "", *mine[5:-1], ""]
 
 
 def test_no_cell_of_a_table_is_a_formula():

@@ -53,3 +53,15 @@ def test_a_file_in_place_of_the_folder_is_an_error(launches, tmp_path):
     (tmp_path / "notes").write_text("mine")
     result = CliRunner().invoke(app, ["lab", str(tmp_path / "notes")])
     assert result.exit_code == 1 and "notes" in result.output and not launches
+
+
+def test_a_file_is_drafted_in_its_own_folder_and_so_gets_that_folders_permissions(
+    tmp_path, monkeypatch
+):
+    drafts, replace = [], Path.replace
+    monkeypatch.setattr(Path, "replace", lambda *paths: drafts.append(paths[0]) or replace(*paths))
+    workspace.write_whole(tmp_path / "whole", b"text")
+    (tmp_path / "plain").write_bytes(b"text")
+    assert [draft.parent for draft in drafts] == [tmp_path]
+    assert len(files := [*tmp_path.iterdir()]) == 2
+    assert len({(file.stat().st_mode, file.read_bytes()) for file in files}) == 1

@@ -2,9 +2,11 @@
 
 import re
 import sys
+from collections import deque
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.stats import binom
 
@@ -49,6 +51,12 @@ def judged(exercise, answer):
         ("X.T @ y", "returned None"),
         ("raise SystemExit", "SystemExit"),
         ("while True:\n    try: pass\n    except Exception: pass", "never end"),
+        ("while True:\n    try: 1 / 0\n    except: pass", "never end"),
+        ("while True:\n    try:\n        while True: pass\n    except: continue", "never end"),
+        ("while True:\n    try: X.sum()\n    finally: continue", "never end"),
+        ("def f():\n    while 1: pass\nwhile 1:\n    try: f()\n    except: pass", "never end"),
+        ("r = X @ beta\nraise NotImplementedError", "Delete that line"),
+        ("r = 1\nraise NotImplementedError", "Delete that line"),
         ("return np.zeros((len(beta), 1))", "shape (1, 1), and should have shape (1,)"),
         ("return ['1.5']", "found text"),
         ("return print", "found a builtin"),
@@ -72,6 +80,7 @@ def test_a_broken_function_is_explained(body, words):
         (..., "Not attempted", "Set break_even"),
         (252, "Not yet", "rounded up"),
         (251.67, "Not yet", "round"),
+        (250.27, "Not yet", "Only the rounding is missing"),
         (503, "Not yet", "two matrix-vector products"),
         (17, "Not yet", "hint"),
         (np.nan, "Not yet", "nan"),
@@ -109,6 +118,10 @@ def test_whole_numbers_are_exact_and_small_ones_relative(answer, options, right,
         ((None, "diverged"), [None, "diverged"], (0, "diverged")),
         ([[1, 2], [3]], (np.array([1, 2]), range(3, 4)), [[1], [2, 3]]),
         ({2, 1}, [1, 2], {1}),
+        ([1.5, 2], deque([1.5, 2]), deque([2, 1.5])),
+        ([1.5, 2], {"a": 1.5, "b": 2}.values(), pd.Series([2, 1.5])),
+        ([[1, 2], [3, 4]], pd.DataFrame([[1, 2], [3, 4]]), pd.DataFrame([[1, 3], [2, 4]])),
+        ([1.5, 2], pd.DataFrame({"gradient": [1.5, 2]}), np.array([[1.5], [2]])),
     ],
 )
 def test_results_of_every_form(result, right, wrong):
@@ -238,3 +251,53 @@ def test_a_difference_beyond_the_entries_shown_is_pointed_out():
 def test_a_percentage_is_recognised():
     share = Number("share", 1, 0.367, {})
     assert "percentage" in share.judge(share.probe({"share": 36.7}, 0), 0).message
+
+
+def test_the_unrounded_answer_to_a_bound_lacks_only_its_rounding():
+    assert "Only the rounding" in Sheet("08", {"emails": 751.27}).verdict("emails").message
+    assert "Only the rounding" not in Sheet("08", {"emails": 749.27}).verdict("emails").message
+
+
+def test_a_flood_of_output_is_cut_short_and_a_little_is_shown(capsys):
+    flood = Sheet("01", namespace_with(HUBER, "while True: print('again')"))
+    assert "never end" in repr(flood.check("huber_gradient"))
+    assert capsys.readouterr().out == "again\n" * 20 + (
+        "\n[The rest of your code's output is not shown.]\n"
+    )
+    brief = Sheet("01", namespace_with(HUBER, "print('once')\n1 / 0"))
+    brief.check("huber_gradient"), brief.score()
+    assert capsys.readouterr().out == "once\n"
+
+
+def test_a_bare_except_does_not_swallow_an_interrupt():
+    body = "import signal\nwhile True:\n    try: signal.raise_signal(2)\n    except: pass"
+    tracer = sys.gettrace()
+    with pytest.raises(KeyboardInterrupt):
+        verdict("01", HUBER, body)
+    assert sys.gettrace() is tracer
+
+
+def test_the_score_keeps_what_a_check_accepted_and_says_what_is_missing():
+    namespace = {"slope": -8}
+    sheet = Sheet("01", namespace)
+    sheet.check("slope")
+    namespace["slope"] = 0.5
+    score = repr(sheet.score())
+    assert "Score: 1 of 19" in score and "It has changed since" in score
+    assert "Still to do: after_five_steps, " in score and "To hand in" in score
+
+
+def test_an_assigned_score_counts_the_numbers_that_are_still_blank():
+    score = repr(Sheet("01", {"slope": 3}, variant="abc").score())
+    assert "Score: 0 of 19 checked points, and 1 more to be decided." in score
+    assert "?/1  slope: recorded" in score and "0/1  after_five_steps: not attempted" in score
+    private = Sheet("q.py", {"a": 1}, variant="abc", private={"a": "number", "f": "function"})
+    assert repr(private.score()).startswith("1 of 2 answers are recorded")
+
+
+@pytest.mark.parametrize(
+    ("value", "answered"),
+    [(34, True), ((33, 4), False), ("3", False), (np.inf, False), (..., False)],
+)
+def test_only_one_finite_number_is_a_prediction(value, answered):
+    assert Sheet("05", {"first_to_diverge": value}).answered("first_to_diverge") == answered

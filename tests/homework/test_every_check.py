@@ -171,3 +171,24 @@ def test_packed_probes_work_and_hold_no_reference(number):
             body = answers_for(number, exercise).right[0]
             outcomes = probe(notebook_with(number, exercise, body))
             assert exercise.judge(outcomes, seed=3).status == "Correct"
+
+
+def single(value):
+    if isinstance(value, list | tuple):
+        return type(value)(map(single, value))
+    is_float = isinstance(value, float | np.ndarray) and np.asarray(value).dtype == float
+    return np.float32(value) if is_float else value
+
+
+@each(Code)
+def test_rounding_that_the_students_check_allows_never_fails_on_hidden_inputs(number, exercise):
+    """An answer in single precision, wherever that passes, and else one rounded at the end."""
+    answers = [
+        lambda *given: exercise.reference(*single(given)),
+        lambda *given: single(exercise.reference(*given)),
+        exercise.reference,
+    ]
+    answer = next(f for f in answers if judged(exercise, {exercise.name: f}).status == "Correct")
+    for seed in range(1, 3 if isinstance(exercise, Random) else 40):
+        verdict = judged(exercise.forgiving(), {exercise.name: answer}, seed)
+        assert verdict.status == "Correct", f"seed {seed}: {verdict.message}"

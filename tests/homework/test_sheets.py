@@ -5,10 +5,12 @@ from copy import deepcopy
 
 import pytest
 
-from course_lib.classroom import notebooks
+from course_lib.classroom import notebooks, paper
+from course_lib.classroom.assign import personal_copy
 from course_lib.classroom.outline import has_tag, reword, sections
 from course_lib.classroom.rebuild import is_untouched, student_copy
 from course_lib.classroom.workspace import MATERIAL
+from course_lib.homework import written
 from course_lib.homework.catalogue import bundled, exercises_of
 from course_lib.homework.exercise import Code, Number
 
@@ -49,18 +51,49 @@ def printed(cell):
     return "".join(output.get("text") or output.data["text/plain"] for output in outputs)
 
 
-def test_the_sheet_has_not_drifted_from_its_master(master, sheet):
-    assert sources(sheet) == sources(student_copy(master)) and is_untouched(sheet)
+def test_the_sheet_has_not_drifted_from_its_master(number, master, sheet):
+    (path,) = MASTERS.glob(f"{number}_*.ipynb")
+    assert sources(sheet) == sources(student_copy(master, path.name)) and is_untouched(sheet)
+
+
+def test_the_sheet_is_told_from_its_solutions_and_links_to_them(number, master, sheet):
+    front = sheet.cells[0].source
+    assert front.startswith(f"# Sheet {number} ")
+    assert master.cells[0].source.startswith(f"# Solutions to sheet {number} ")
+    assert f"](../notebooks/{number}_" in front and f"](solutions/{number}_solutions_" in front
+    assert "](" not in personal_copy(paper.load(number), "Ann", "abc").cells[0].source
+
+
+def test_the_sheet_is_stored_unrun(sheet):
+    code = [cell for cell in sheet.cells if cell.cell_type == "code"]
+    assert code and not any(cell.outputs or cell.execution_count for cell in code)
 
 
 def test_the_master_scores_everything_and_the_sheet_nothing(master, sheet, exercises):
+    notebooks.execute(sheet, MASTERS.parent, allow_errors=True)
+    assert not [o for c in sheet.cells for o in c.get("outputs", []) if o.output_type == "error"]
     total = sum(exercise.points for exercise in exercises.values())
     full, empty = (printed(book.cells[-1]) for book in (master, sheet))
     assert f"Score: {total} of {total} " in full and f"Score: 0 of {total} " in empty
     assert empty.count("not attempted") == len(exercises)
+    assert_no_solution_leaks(master, sheet, exercises)
 
 
-def test_no_solution_leaks_into_the_sheet(master, sheet, exercises):
+def test_a_written_answer_is_blank_until_something_is_written(sheet):
+    asked, text = [part.number for part in sections(sheet) if part.written], sources(sheet)
+    assert written.blank(text) == asked
+    for number in asked:
+        (place,) = [i for i, x in enumerate(text) if f"**Your answer to exercise {number}:" in x]
+        others = [other for other in asked if other != number]
+        for cells in (
+            [text[place].replace(written.INSTRUCTION, "So")],
+            [text[place], "So"],
+            ["So"],
+        ):
+            assert written.blank([*text[:place], *cells, *text[place + 1 :]]) == others
+
+
+def assert_no_solution_leaks(master, sheet, exercises):
     text = "\n".join(sources(sheet))
     assert not re.search(r"\*\*Solution|Marking guide", text)
     assert not [c.source for c in master.cells if has_tag(c, "solution") and c.source in text]
@@ -87,9 +120,7 @@ def test_each_exercise_states_its_points_and_has_hints_and_a_solution(master, ex
         assert len(set(part.checks)) == (not part.written), part.title
         if part.written:
             assert "**Marking guide.**" in part.text, part.title
-            marker = (
-                f"**Your answer to exercise {part.number}:**\n\n*Double-click here, and write.*"
-            )
+            marker = f"**Your answer to exercise {part.number}:**\n\n*{written.INSTRUCTION}*"
             assert marker in [cell.source for cell in part.cells], part.title
     checked = [(part.checks[0], part.points) for part in parts if not part.written]
     assert checked == [(name, exercise.points) for name, exercise in exercises.items()]

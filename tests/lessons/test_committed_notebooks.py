@@ -36,7 +36,8 @@ def test_it_is_valid_small_and_was_run_in_order_without_a_warning(path):
     nbformat.validate(notebooks.read(MATERIAL / path))
     assert (MATERIAL / path).stat().st_size < 1_000_000
     counts = [cell.execution_count for cell in cells(path, "code")]
-    assert counts == list(range(1, len(counts) + 1))
+    is_sheet = path.parent.name == "exercises"
+    assert counts == ([None] * len(counts) if is_sheet else list(range(1, len(counts) + 1)))
     assert not [o for o in outputs(path) if o.output_type == "error" or o.get("name") == "stderr"]
 
 

@@ -1,6 +1,7 @@
 """The sources of the site's pages."""
 
 import pkgutil
+import re
 import shutil
 from importlib import import_module
 from itertools import groupby
@@ -10,7 +11,8 @@ import nbformat
 from nbformat import NotebookNode
 
 from course_lib.classroom import notebooks
-from course_lib.classroom.workspace import MATERIAL, PACKAGE, course_notebooks
+from course_lib.classroom.handout import retitled
+from course_lib.classroom.workspace import MATERIAL, PACKAGE, course_notebooks, sheet_name
 
 MATHEMATICS = ["losses", "optimize", "pac", "stopping", "data"]
 CHAPTERS = {
@@ -30,7 +32,7 @@ def write(folder: Path) -> None:
             nbformat.write(_linked(notebooks.read(MATERIAL / path)), folder / path)
         elif path.parent.name == "solutions":
             sheet = _linked(with_folded_solutions(notebooks.read(MATERIAL / path)))
-            nbformat.write(sheet, folder / "exercises" / path.name)
+            nbformat.write(sheet, folder / "exercises" / sheet_name(path))
     for package in MATHEMATICS:
         (folder / "reference" / f"{package}.rst").write_text(_reference(package), "utf-8")
 
@@ -63,6 +65,7 @@ def with_folded_solutions(master: NotebookNode) -> NotebookNode:
         else:
             live = ("sheet.check(", "sheet.score(", "**Your answer to")
             cells += [c for c in run if not (c.source.startswith(live) or tagged(c, "reveal"))]
+    cells[0].source = retitled(cells[0].source, r"[\1](\2)")
     master.cells = cells
     return master
 
@@ -70,7 +73,7 @@ def with_folded_solutions(master: NotebookNode) -> NotebookNode:
 def _linked(notebook: NotebookNode) -> NotebookNode:
     """On the site, a sheet and its solutions are one page."""
     for cell in notebook.cells:
-        cell.source = cell.source.replace("exercises/solutions/", "exercises/")
+        cell.source = re.sub(r"solutions/(\d\d)_solutions_", r"\1_", cell.source)
     return notebook
 
 

@@ -1,0 +1,73 @@
+"""What a sheet asks of the kernel that it runs in. Without a kernel, little of it is needed."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout
+from io import StringIO
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from course_lib.homework.watch import Namespace
+
+MOST_LINES, MOST_CHARACTERS, MOST_DISPLAYS = 20, 2000, 3
+
+
+def shell_of(namespace: Namespace) -> Any:
+    """The IPython shell whose cells run in `namespace`, if there is one."""
+    return namespace["get_ipython"]() if "get_ipython" in namespace else None
+
+
+def run_on_after_errors(namespace: Namespace) -> None:
+    """Let *Run All* reach the score. Errors are shown as usual, and an interrupt still stops it."""
+    shell = shell_of(namespace)
+    if shell and _forgive not in shell.events.callbacks["post_run_cell"]:
+        shell.events.register("post_run_cell", _forgive)
+
+
+def _forgive(result: Any) -> None:
+    if result and not isinstance(result.error_in_exec, KeyboardInterrupt):
+        result.error_before_exec = result.error_in_exec = None
+
+
+def running_cell(namespace: Namespace) -> str | None:
+    """The id of the cell that is running, where the front end sends one."""
+    request = getattr(shell_of(namespace), "parent_header", None) or {}
+    cell: str | None = request.get("metadata", {}).get("cellId")
+    return cell
+
+
+def notebook_file(namespace: Namespace) -> Path | None:
+    """Where the notebook is saved, as Jupyter's server told the kernel."""
+    name = namespace.get("__session__")
+    return Path(name) if isinstance(name, str) else None
+
+
+class _Beginning(StringIO):
+    def write(self, text: str) -> int:
+        super().write(text[: max(0, MOST_CHARACTERS + 1 - self.tell())])
+        return len(text)
+
+
+@contextmanager
+def _few_displays(shell: Any, most: int) -> Iterator[None]:
+    formatter, calls = shell.display_formatter, count()
+    formatted = formatter.format
+    formatter.format = lambda *x, **y: formatted(*x, **y) if next(calls) < most else ({}, {})
+    try:
+        yield
+    finally:
+        formatter.format = formatted
+
+
+@contextmanager
+def brief_output(namespace: Namespace, *, show: bool) -> Iterator[None]:
+    """`show` only the beginning of what the block prints or displays, or else none of it."""
+    printed, shell = _Beginning(), shell_of(namespace)
+    displays = _few_displays(shell, MOST_DISPLAYS * show) if shell else nullcontext()
+    with redirect_stdout(printed), redirect_stderr(printed), displays:
+        yield
+    if show:
+        lines = printed.getvalue()[:MOST_CHARACTERS].splitlines(keepends=True)[:MOST_LINES]
+        print(*lines, sep="", end="")
+        if "".join(lines) != printed.getvalue():
+            print("\n[The rest of your code's output is not shown.]")
