@@ -1,4 +1,5 @@
 import os
+import shutil
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -6,6 +7,7 @@ import pytest
 
 from course_lib import data, losses
 from course_lib.labs.problems import compact_digits
+from tests.installing import commit_working_tree
 
 # Two workers share the cores; more BLAS threads in their kernels would only fight.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -20,6 +22,13 @@ def require():
             (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
     return check
+
+
+@pytest.fixture(scope="session")
+def project(tmp_path_factory, require):
+    """A git repository of the working tree, to install from."""
+    require(shutil.which("uv") and shutil.which("git"), "needs uv and git on PATH")
+    return commit_working_tree(tmp_path_factory.mktemp("repository") / "project")
 
 
 @pytest.fixture(scope="session")

@@ -36,3 +36,14 @@ jobs:
         with:
           python-version: "3.11"
       - run: uv run --resolution lowest-direct pytest course_lib tests/mathematics tests/theorems
+
+  lowest-versions-and-colab:
+    # Later versions of Ubuntu stop bubblewrap unless AppArmor is given a profile for it.
+    runs-on: ubuntu-22.04
+    steps:
+      - uses: actions/checkout@v4
+      - uses: astral-sh/setup-uv@v6
+        with:
+          python-version: "3.11"
+      - run: sudo apt-get update && sudo apt-get install -y bubblewrap
+      - run: uv run --locked pytest -m slow tests/installation

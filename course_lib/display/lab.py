@@ -59,8 +59,9 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
         self._backdrop = agg(figure).copy_from_bbox(figure.bbox)
 
         self.image = DescribedImage(
-            tooltip=alt, layout={"width": f"{WIDTH}px", "max_width": "100%", "margin": "0"}
+            layout={"width": f"{WIDTH}px", "max_width": "100%", "margin": "0"}
         )
+        self.image.tooltip = alt  # ipywidgets 7, as on Colab, warns if this is an argument
         self.banner = ipywidgets.HTML()
         row = ipywidgets.Box(
             list(controls.values()), layout={"flex_flow": "row wrap", "max_width": f"{WIDTH}px"}

@@ -1,7 +1,6 @@
 """The course as someone gets it who never sees the checkout."""
 
 import json
-import shutil
 import subprocess
 import sys
 import zipfile
@@ -12,38 +11,9 @@ import pytest
 
 from course_lib.classroom import workspace
 from tests import jupyterlab_session as session
+from tests.installing import run
 
 pytestmark = pytest.mark.slow
-
-
-def run(*command, cwd=None):
-    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
-@pytest.fixture(scope="module")
-def project(tmp_path_factory, require):
-    """A git repository of the working tree, with the litter that JupyterLab leaves."""
-    require(shutil.which("uv") and shutil.which("git"), "needs uv and git on PATH")
-    folder = tmp_path_factory.mktemp("wheel") / "project"
-    shutil.copytree(workspace.MATERIAL, folder, ignore=shutil.ignore_patterns(".*", "__pycache__"))
-    (folder / "notebooks/.ipynb_checkpoints").mkdir()
-    (folder / "notebooks/.ipynb_checkpoints/01_litter.ipynb").write_text("{}")
-    run("git", "init", cwd=folder)
-    run("git", "add", ".", cwd=folder)
-    run(
-        "git",
-        "-c",
-        "user.name=test",
-        "-c",
-        "user.email=test@example.org",
-        "commit",
-        "-m",
-        "test",
-        cwd=folder,
-    )
-    return folder
 
 
 @pytest.fixture(scope="module")
