@@ -84,7 +84,7 @@ def strips() -> Picture:
         fit = pac.fit(problem, X, y)
         for step in (high - low - depth) * np.eye(2):
             for corners in [(low + step, high), (low, high - step)]:
-                axes.fill(*outline(*corners), color=ORANGE, alpha=0.3, linewidth=0)
+                axes.fill(*outline(*corners), color=ORANGE, alpha=0.3, linewidth=0, linestyle="-")
         axes.patches[0].set_label("strips")
         theory(axes, *outline(low, high), "target")
         axes.plot(*outline(*fit.hypothesis), color=GREEN, label="tightest fit")

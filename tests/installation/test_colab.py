@@ -54,7 +54,7 @@ def upload(environment, pinned, project, tmp_path, monkeypatch):
 
 
 def test_a_lesson_runs_with_live_labs_and_no_warning(upload):
-    outputs = upload("notebooks/01_gradient_descent.ipynb", MOVE_A_SLIDER)
+    outputs = upload("notebooks/09_beyond_pac.ipynb", MOVE_A_SLIDER)
     assert sum(LIVE_WIDGET in output.get("data", {}) for output in outputs) >= 2
     assert [output.text for output in outputs if output.get("name") == "stderr"] == []
 
