@@ -2,6 +2,7 @@
 
 import csv
 import shutil
+import subprocess
 import tomllib
 
 import pytest
@@ -46,6 +47,12 @@ def test_each_lower_bound_is_the_version_that_is_tested(course, environment, pro
 def test_help(course, copy, command):
     assert command in run(course, "--help", cwd=copy)
     assert command in run(course, command, "--help", cwd=copy)
+
+
+@pytest.mark.parametrize("arguments", [["check"], ["assign", "01"]])
+def test_a_missing_argument_is_a_usage_error_and_no_crash(course, copy, arguments):
+    done = subprocess.run([course, *arguments], cwd=copy, capture_output=True, text=True)
+    assert done.returncode == 2 and "Traceback" not in done.stderr
 
 
 def test_doctor(course, copy):
