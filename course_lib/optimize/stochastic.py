@@ -100,8 +100,12 @@ def sgd(
     beta = np.tile(first, (*sizes.shape, *repeats, 1))
     # A step size per entry of β: NumPy multiplies equal shapes faster than it broadcasts.
     eta = (sizes.T * np.ones_like(beta).T).T if sizes.ndim else sizes
+    # A batch that holds every example is the full gradient, with gradient descent's own rounding.
+    noisy = n > 1 and (batch_size < n or sampling == "replacement")
     iterates = sgd_steps(
-        loss.batch_gradient if isinstance(loss, FiniteSum) else lambda b, _: oracle.gradient(b),
+        loss.batch_gradient
+        if noisy and isinstance(loss, FiniteSum)
+        else lambda b, _: oracle.gradient(b),
         beta,
         batches(scheme, inputs.generator(seed), repeats, n, batch_size),
         repeat(eta) if schedule is None else (eta * options.factor(schedule, t) for t in count()),
@@ -119,7 +123,6 @@ def sgd(
         return factor * np.broadcast_to(eta, beta.shape)[..., 0]
 
     path = trace(beta, iterates, marks_within(steps, checkpoints, beta.size))
-    noisy = n > 1 and (batch_size < n or sampling == "replacement")
     return report(
         path,
         oracle.loss,

@@ -162,6 +162,15 @@ def test_a_step_just_beyond_the_edge_diverges_in_both_descents(factor, constant,
         assert run.status == "diverged" and abs(run.solution) == pytest.approx(1.003**steps)
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_a_full_batch_is_gradient_descent_even_where_steps_are_chaotic(seed):
+    X, y = regression(seed, noise=5)
+    loss = losses.Logistic(X, y > 0)
+    _, descent, full_batch = three_runs(loss, np.zeros(3), 20 / loss.smoothness, 300)
+    assert descent.status == full_batch.status != "converged"
+    assert np.array_equal(descent.solution, full_batch.solution)
+
+
 def test_a_run_ends_early_at_the_same_step_at_any_scale():
     base = losses.LeastSquares(*regression(3))
     runs = [
