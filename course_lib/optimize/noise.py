@@ -21,7 +21,8 @@ def harmless_rise(
     """
     curvature = axis_curvatures(loss, start[None]).sum()
     if isinstance(loss, LinearLoss):  # β = 0 has learned nothing, and is the level to beat
-        first, ignorant = loss.value([start, 0 * start])
+        first = float(loss.value(start))
+        ignorant = float(loss.value(0 * start)) if start.any() else first
         usual = np.full_like(step_size, 2 * max(first, ignorant) - first)
     else:  # a constant may have been added, so ask how far a term could fall
         reach = np.full_like(step_size, 1 / curvature) if curvature > 0 else step_size
