@@ -55,7 +55,8 @@ def _nothing_to_gain(
     # No fall is small beside a least loss of 0, or one that is lost in rounding. There we ask for
     # two more digits of β instead.
     least = probe(loss.value, beta + step, like=value)
-    looks_zero = np.minimum(abs(least), fall) <= 10 * abs(value - least - fall)
+    doubt = 10 * abs(value - least - fall) + 1e-15 * fall  # the parabola's error, and rounding
+    looks_zero = np.minimum(abs(least), fall) <= doubt
     low |= looks_zero & (fall <= (precision / 100) ** 2 * depth)
     settled: Flags = near & low
     return settled
