@@ -44,11 +44,13 @@ def lab(
     With DIR, or outside a checkout, it opens a personal copy. Notebooks that the copy lacks are
     added; none is ever overwritten.
     """
-    from course_lib.classroom import server, workspace
+    from course_lib.classroom.student import personal_copy, server
 
     options = list(arguments or [])
     named = options and not options[0].startswith("-")
-    folder = Path(options.pop(0)).expanduser().resolve() if named else workspace.default_folder()
+    folder = (
+        Path(options.pop(0)).expanduser().resolve() if named else personal_copy.default_folder()
+    )
     copy(folder)
     server.launch(folder, options)
 
@@ -56,10 +58,10 @@ def lab(
 @app.command()
 def copy(folder: Annotated[Path, typer.Argument(metavar="DIR", file_okay=False)]) -> None:
     """Add the notebooks that DIR lacks, without opening them. None is ever overwritten."""
-    from course_lib.classroom import workspace
+    from course_lib.classroom.student import personal_copy
 
     with plain_errors():
-        copied = workspace.copy_course(folder)
+        copied = personal_copy.copy_course(folder)
     added = f" ({len(copied.added)} notebooks added)" if copied.added else ""
     typer.echo(f"The course is in {folder}{added}")
     for name in copied.kept:
@@ -71,7 +73,7 @@ def copy(folder: Annotated[Path, typer.Argument(metavar="DIR", file_okay=False)]
 @app.command()
 def doctor() -> None:
     """Check the installation, and say how to mend it."""
-    from course_lib.classroom.doctor import examine
+    from course_lib.classroom.student.doctor import examine
 
     healthy = True
     for finding in examine():
@@ -97,7 +99,7 @@ def data(
 @app.command()
 def check(notebook: Annotated[Path, typer.Argument(exists=True, dir_okay=False)]) -> None:
     """Score your own sheet, by running it from the top."""
-    from course_lib.classroom.score import report
+    from course_lib.classroom.student.score import report
 
     with plain_errors():
         typer.echo(report(notebook))
@@ -119,18 +121,21 @@ def assign(
     column: Annotated[str, typer.Option(help="The heading of the column with the names.")] = "",
 ) -> None:
     """Write a sheet for each student, with numbers of their own."""
-    from course_lib.classroom import paper, roster
-    from course_lib.classroom.assign import assign
+    from course_lib.classroom.assigning import roster
+    from course_lib.classroom.assigning.assign import assign
+    from course_lib.classroom.authoring import master
 
     with plain_errors():
         listed = roster.read_roster(students, column)
         names = list(listed.students)
-        copied = assign(paper.load(sheet), names, out, seed)
+        written = assign(master.load(sheet), names, out, seed)
     for row in listed.skipped:
         typer.echo(f"Skipped line {row}, which is no student.")
     typer.echo(f"The list has {len(names)} students, from {names[0]} to {names[-1]}.")
-    kept = f", and kept the {len(copied.kept)} that were there" if copied.kept else ""
-    typer.echo(f"Wrote {len(copied.added)} notebooks to {out}{kept}.")
+    kept = f", and kept the {len(names) - len(written)} that were there" * (
+        len(written) < len(names)
+    )
+    typer.echo(f"Wrote {len(written)} notebooks to {out}{kept}.")
 
 
 @app.command()
@@ -165,12 +170,12 @@ def grade(
     ] = False,
 ) -> None:
     """Run each submission in a sandbox, and add it to the marks, feedback and summary."""
-    from course_lib.classroom import paper
-    from course_lib.classroom.assign import issued
-    from course_lib.classroom.grade import Options, grade, report_folder
+    from course_lib.classroom.assigning.assign import issued
+    from course_lib.classroom.authoring import master
+    from course_lib.classroom.grading.batch import Options, grade, report_folder
 
     with plain_errors():
-        chosen = paper.load(sheet)
+        chosen = master.load(sheet)
         variants = issued(chosen, assigned) if assigned else None
         options = Options(not no_sandbox, seconds, memory, jobs or Options.jobs, seed, variants)
         try:
@@ -187,7 +192,7 @@ def site(
     out: Annotated[Path, typer.Option(file_okay=False, help="A new folder, or an earlier site.")],
 ) -> None:
     """Build a static book of the lessons, sheets, guides and library."""
-    from course_lib.classroom.site import build
+    from course_lib.classroom.publishing.site import build
 
     with plain_errors():
         typer.echo(f"Open {build(out)}")
@@ -196,7 +201,7 @@ def site(
 @app.command()
 def rebuild(notebooks: Annotated[list[Path], typer.Argument(exists=True, dir_okay=False)]) -> None:
     """For authors: run lessons or masters again and store them."""
-    from course_lib.classroom.rebuild import rebuild
+    from course_lib.classroom.authoring.rebuild import rebuild
 
     with plain_errors():
         for path in notebooks:

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from course_lib import data, losses
-from course_lib.labs.problems import compact_digits
+from course_lib.labs.shared.problems import compact_digits
 from tests.installing import commit_working_tree
 
 # Two workers share the cores; more BLAS threads in their kernels would only fight.

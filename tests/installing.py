@@ -3,7 +3,7 @@
 import shutil
 import subprocess
 
-from course_lib.classroom.workspace import MATERIAL
+from course_lib.classroom.material import MATERIAL
 
 
 def run(*command, cwd=None):

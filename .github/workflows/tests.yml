@@ -35,7 +35,7 @@ jobs:
       - uses: astral-sh/setup-uv@v6
         with:
           python-version: "3.11"
-      - run: uv run --resolution lowest-direct pytest course_lib tests/mathematics tests/theorems
+      - run: uv run --resolution lowest-direct pytest course_lib tests/{claims,data,inputs,losses,optimize,pac,stopping}
 
   lowest-versions-and-colab:
     # Later versions of Ubuntu stop bubblewrap unless AppArmor is given a profile for it.

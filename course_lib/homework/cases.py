@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from course_lib.homework.probe import Case
+from course_lib.homework.probes.calls import Case
 from course_lib.inputs import Array
 
 

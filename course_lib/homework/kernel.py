@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from course_lib.homework.watch import Namespace
+from course_lib.homework.probes.watch import Namespace
 
 MOST_LINES, MOST_CHARACTERS, MOST_DISPLAYS = 20, 2000, 3
 

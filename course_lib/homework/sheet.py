@@ -8,11 +8,11 @@ from course_lib import inputs
 from course_lib.display.style import GREY
 from course_lib.homework import kernel, written
 from course_lib.homework.catalogue import SheetName, exercises_of
-from course_lib.homework.form import Check, forms, without_numbers
-from course_lib.homework.number import holds_number
+from course_lib.homework.judges.form import Check, forms, without_numbers
+from course_lib.homework.judges.number import holds_number
+from course_lib.homework.judges.verdict import COLORS, Feedback, Verdict
+from course_lib.homework.probes.watch import Namespace
 from course_lib.homework.tally import tally
-from course_lib.homework.verdict import COLORS, Feedback, Verdict
-from course_lib.homework.watch import Namespace
 
 PRACTICE_SEED = 0
 

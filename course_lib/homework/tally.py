@@ -3,8 +3,8 @@
 from collections.abc import Collection, Mapping, Sequence
 
 from course_lib.display.style import BLUE
-from course_lib.homework.form import Check, Form
-from course_lib.homework.verdict import Feedback, Verdict
+from course_lib.homework.judges.form import Check, Form
+from course_lib.homework.judges.verdict import Feedback, Verdict
 
 HAND_IN = (
     "To hand in, save the notebook, and upload its .ipynb file where your lecturer asks. "

@@ -27,8 +27,8 @@ from course_lib.display.style import (
     panels,
 )
 from course_lib.inputs import Array
-from course_lib.labs.digits import SIDE
-from course_lib.labs.rule_race import EPOCHS, Result
+from course_lib.labs.shared.digits import SIDE
+from course_lib.labs.shared.rule_race import EPOCHS, Result
 from course_lib.optimize import rules
 
 NAMES = {

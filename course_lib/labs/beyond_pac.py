@@ -23,7 +23,7 @@ from course_lib.display.style import (
     panels,
 )
 from course_lib.inputs import Array
-from course_lib.labs.learning import (
+from course_lib.labs.shared.pac_figures import (
     DELTA,
     Solvable,
     against_bounds,
@@ -34,7 +34,7 @@ from course_lib.labs.learning import (
     repetition_panels,
     skyline,
 )
-from course_lib.labs.problems import compact_digits, minimiser
+from course_lib.labs.shared.problems import compact_digits, minimiser
 
 THREE_POINTS = [(-2, 0), (0, 2), (2, -1)]
 MODEL_COUNTS = 2 ** np.arange(11)

@@ -12,7 +12,7 @@ from course_lib.display.controls import buttons, evenly, slider
 from course_lib.display.marks import frame, move, moving, theory
 from course_lib.display.style import BLUE, GREEN, INK, PALE, PURPLE, RED, legend_below, panels
 from course_lib.inputs import Array
-from course_lib.labs import stored, trials
+from course_lib.labs.shared import stored, trials
 from course_lib.stopping import rules
 from course_lib.stopping.algorithm import LossName
 from course_lib.stopping.run import Run

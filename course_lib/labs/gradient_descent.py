@@ -11,7 +11,7 @@ from course_lib.display.controls import evenly, slider
 from course_lib.display.marks import contours, curves, frame, move, moving, star, theory
 from course_lib.display.style import BLUE, GREY, INK, RED, legend_below, panels
 from course_lib.inputs import Array
-from course_lib.labs.digits import first_digits, weight_image
+from course_lib.labs.shared.digits import first_digits, weight_image
 
 __all__ = ["first_digits"]  # the lesson takes it from here
 

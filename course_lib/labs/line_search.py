@@ -13,7 +13,7 @@ from course_lib.display.controls import buttons, evenly, slider
 from course_lib.display.marks import band, contours, frame, move, moving, star, theory
 from course_lib.display.style import BLUE, DOTTED, GREEN, GREY, INK, RED, legend_below, panels
 from course_lib.inputs import Array
-from course_lib.labs.race import FINISH, tracks
+from course_lib.labs.shared.race import FINISH, tracks
 
 
 def acceptance_lab() -> Lab:

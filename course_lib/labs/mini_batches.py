@@ -13,7 +13,7 @@ from course_lib.display.controls import buttons, slider
 from course_lib.display.marks import curves, frame, move, moving, star, theory
 from course_lib.display.style import BLUE, GREEN, GREY, INK, PALE, RED, legend_below, panels
 from course_lib.inputs import Array
-from course_lib.labs.problems import digit_problem, line_fit, single_gradients
+from course_lib.labs.shared.problems import digit_problem, line_fit, single_gradients
 
 BATCH_SIZES = 2 ** np.arange(12)
 TARGET_GAP = 0.01

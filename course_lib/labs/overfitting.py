@@ -24,8 +24,8 @@ from course_lib.display.style import (
     panels,
 )
 from course_lib.inputs import Array, Seed
-from course_lib.labs.digits import weight_image
-from course_lib.labs.learning import (
+from course_lib.labs.shared.digits import weight_image
+from course_lib.labs.shared.pac_figures import (
     boundaries,
     error_histogram,
     examples,

@@ -13,7 +13,7 @@ from course_lib.display.controls import buttons, slider
 from course_lib.display.marks import frame, move, moving, theory
 from course_lib.display.style import DOTTED, GREEN, GREY, INK, RED, canvas, legend_below, panels
 from course_lib.inputs import Array
-from course_lib.labs.learning import (
+from course_lib.labs.shared.pac_figures import (
     DELTA,
     MARKS,
     against_bounds,

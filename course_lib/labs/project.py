@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from course_lib import data, inputs, stopping
 from course_lib.inputs import Array
-from course_lib.labs import stored, trials
+from course_lib.labs.shared import stored, trials
 from course_lib.stopping import rules
 from course_lib.stopping.algorithm import LossName
 

@@ -25,8 +25,8 @@ from course_lib.display.style import (
     panels,
 )
 from course_lib.inputs import Array
-from course_lib.labs import trials
-from course_lib.labs.digits import accuracy_on_test_set, weight_image
+from course_lib.labs.shared import trials
+from course_lib.labs.shared.digits import accuracy_on_test_set, weight_image
 from course_lib.stopping.algorithm import LossName
 
 MARKERS = [("*", BLUE), ("P", GREEN), ("o", RED), ("s", PURPLE), ("D", ORANGE)]
@@ -59,7 +59,7 @@ def stored_figure_3(loss: LossName) -> Picture:
     return figure_3(results, note=f", {loss} (stored)")
 
 
-def stopping_times(live: Mapping[str, Mapping[str, trials.Trials]]) -> Picture:
+def stopping_times(live: Mapping[str, Mapping[str, trials.Measurements]]) -> Picture:
     """T₀ against T: `live` by loss and then by rule, beside the stored runs."""
     stored = {f"{name} (stored)": entry for name, entry in trials.stored()["poster"].items()}
     figure, row = panels(1, 1, 1, height=330)

@@ -10,7 +10,7 @@ from course_lib.display import Lab, Picture, Reading
 from course_lib.display.controls import slider
 from course_lib.display.marks import frame, move, moving, theory
 from course_lib.display.style import BLUE, GREY, RED, canvas, legend_below, panels
-from course_lib.labs.digits import weight_image
+from course_lib.labs.shared.digits import weight_image
 
 
 def outlier_lab(huber_gradient: Callable[..., ArrayLike]) -> Lab:

@@ -12,7 +12,7 @@ from course_lib.display.controls import slider
 from course_lib.display.marks import frame, move, moving, theory
 from course_lib.display.style import BLUE, DOTTED, GREEN, INK, RED, legend_below, panels
 from course_lib.inputs import Array
-from course_lib.labs.problems import compact_digits, minimiser
+from course_lib.labs.shared.problems import compact_digits, minimiser
 
 
 def _watch_trials(search: Callable[..., Any], loss: losses.Logistic, *settings: float) -> Array:

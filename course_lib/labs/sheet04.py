@@ -9,7 +9,7 @@ from course_lib import optimize
 from course_lib.display import Picture
 from course_lib.display.marks import band, curves, frame
 from course_lib.display.style import GREY, legend_below, panels
-from course_lib.labs.problems import DISTANCE, Fit, line_fit
+from course_lib.labs.shared.problems import DISTANCE, Regression, line_fit
 
 Answer = Callable[..., ArrayLike]
 
@@ -43,7 +43,7 @@ def three_reports(late_average: Answer) -> Picture:
 def far_point(importance_gradient: Answer) -> Picture:
     """Both ways of sampling, at each step size, on the line fit with lesson 04's outlier."""
     near, rng = line_fit(), np.random.default_rng(0)
-    fit = Fit.of([*near.loss.X, [1, 30]], [*near.loss.y, 16], near.start)
+    fit = Regression.of([*near.loss.X, [1, 30]], [*near.loss.y, 16], near.start)
     X, y, sizes, runs = fit.loss.X, fit.loss.y, np.geomspace(2e-4, 0.13, 12), 5
     both = uniform, yours = np.tile(fit.start, (2, len(sizes), runs, 1))
     errors = np.zeros(both.shape[:-1])

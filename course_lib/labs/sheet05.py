@@ -12,7 +12,7 @@ from course_lib.display.controls import slider
 from course_lib.display.marks import band, curves, frame, move, moving, theory
 from course_lib.display.style import BLUE, INK, PALE, legend_below, panels
 from course_lib.inputs import Array
-from course_lib.labs.problems import (
+from course_lib.labs.shared.problems import (
     compact_digits,
     digit_problem,
     line_fit,

@@ -11,7 +11,7 @@ from course_lib.display.controls import evenly, slider
 from course_lib.display.marks import band, frame, move, moving
 from course_lib.display.style import BLUE, RED, legend_below, panels
 from course_lib.inputs import Array
-from course_lib.labs.problems import compact_digits
+from course_lib.labs.shared.problems import compact_digits
 from course_lib.optimize import rules
 from course_lib.optimize.rules import Rule
 

@@ -11,7 +11,7 @@ from course_lib.display.controls import slider
 from course_lib.display.marks import frame, move, moving, theory
 from course_lib.display.style import BLUE, GREEN, GREY, RED, legend_below, panels
 from course_lib.inputs import Array
-from course_lib.labs.learning import examples, mean_and_quartiles
+from course_lib.labs.shared.pac_figures import examples, mean_and_quartiles
 
 BINS = [2**power for power in range(9)]
 

@@ -11,7 +11,7 @@ from course_lib.display import Lab, Picture, Reading
 from course_lib.display.controls import slider
 from course_lib.display.marks import frame, move, moving, theory
 from course_lib.display.style import BLUE, DOTTED, GREEN, RED, legend_below, panels
-from course_lib.labs.learning import skyline
+from course_lib.labs.shared.pac_figures import skyline
 
 EPSILON = 0.1
 RUNS = 200

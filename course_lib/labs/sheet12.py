@@ -13,7 +13,7 @@ from course_lib.display.controls import slider
 from course_lib.display.marks import frame, move, moving
 from course_lib.display.style import BLUE, GREY, INK, RED, legend_below, panels
 from course_lib.inputs import Array
-from course_lib.labs import trials
+from course_lib.labs.shared import trials
 
 STEPS = [digit * 10**power for power in range(5) for digit in (1, 2, 3, 5, 7)] + [10**5]
 SIZES, SCORINGS = (8, 32), np.arange(1, 7)

@@ -3,7 +3,7 @@
 from course_lib import data, stopping
 from course_lib.display import Lab, Reading
 from course_lib.display.controls import slider
-from course_lib.labs.digits import accuracy_on_test_set, first_digits, training_panels
+from course_lib.labs.shared.digits import accuracy_on_test_set, first_digits, training_panels
 
 __all__ = ["first_digits"]  # the lesson takes it from here
 

@@ -8,7 +8,7 @@ from course_lib.display.controls import buttons, evenly, slider
 from course_lib.display.marks import contours, frame, move, moving, star, theory, valley_rings
 from course_lib.display.style import BLUE, DOTTED, GREY, INK, PALE, RED, legend_below, panels
 from course_lib.inputs import Array
-from course_lib.labs.problems import compact_digits, minimiser
+from course_lib.labs.shared.problems import compact_digits, minimiser
 
 __all__ = ["compact_digits", "minimiser"]  # notebooks take them from here
 

@@ -11,9 +11,15 @@ from course_lib.display.controls import buttons, evenly, slider
 from course_lib.display.marks import band, curves, frame, move, moving, theory
 from course_lib.display.style import BLUE, DOTTED, GREEN, INK, RED, legend_below, panels
 from course_lib.inputs import Array, Seed
-from course_lib.labs.problems import DISTANCE, Fit, digit_problem, line_fit, single_gradients
+from course_lib.labs.shared.problems import (
+    DISTANCE,
+    Regression,
+    digit_problem,
+    line_fit,
+    single_gradients,
+)
 
-__all__ = ["Fit", "digit_problem", "line_fit", "single_gradients"]  # notebooks take them from here
+__all__ = ["Regression", "digit_problem", "line_fit", "single_gradients"]  # for the lessons
 
 Claim = tuple[Array, Array, Array]  # steps, what was measured, and its bound
 

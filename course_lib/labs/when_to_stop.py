@@ -14,7 +14,12 @@ from course_lib.display.controls import buttons, evenly, slider
 from course_lib.display.marks import band, contours, curves, frame, move, moving, star, theory
 from course_lib.display.style import BLUE, GREEN, GREY, INK, PALE, RED, legend_below, panels
 from course_lib.inputs import Array, Seed
-from course_lib.labs.digits import accuracy_on_test_set, gallery, training_panels, weight_image
+from course_lib.labs.shared.digits import (
+    accuracy_on_test_set,
+    gallery,
+    training_panels,
+    weight_image,
+)
 from course_lib.stopping.algorithm import LossName
 
 CHECKPOINTS = np.unique(np.geomspace(3, 50_000, 30).round().astype(int))

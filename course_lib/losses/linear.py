@@ -6,9 +6,8 @@ from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import expit
 
-from course_lib import inputs, limits
+from course_lib import inputs, limits, special
 from course_lib.inputs import Array
 from course_lib.losses.base import FiniteSum, Rows
 
@@ -158,7 +157,7 @@ class Logistic(ClassifierLoss):
         return np.maximum(0, scores) + np.log1p(np.exp(-abs(scores)))
 
     def slopes(self, scores: Array, rows: Rows | slice) -> Array:
-        return expit(scores)
+        return special.expit(scores)
 
 
 class Hinge(ClassifierLoss):

@@ -9,9 +9,8 @@ from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import betainccinv, betaincinv
 
-from course_lib import inputs
+from course_lib import inputs, special
 from course_lib.inputs import Array
 
 MOST_EXAMPLES = 10**18
@@ -100,7 +99,7 @@ def _hoeffding(mistakes: Array, n: int, delta: float) -> Array:
 
 def _clopper_pearson(mistakes: Array, n: int, delta: float) -> Array:
     """The error p at which P(Binomial(n, p) ≤ mistakes) = δ."""
-    return np.where(mistakes < n, betainccinv(mistakes + 1, n - mistakes, delta), 1.0)[()]
+    return np.where(mistakes < n, special.betainccinv(mistakes + 1, n - mistakes, delta), 1.0)[()]
 
 
 def held_out_bound(
@@ -132,5 +131,5 @@ def confidence_interval(count: ArrayLike, n: int, delta: float = 0.05) -> tuple[
     """
     n, tail = inputs.count("n", n, least=1), inputs.fraction("delta", delta) / 2
     counts = _counts("count", count, n)
-    low = np.where(counts > 0, betaincinv(counts, n - counts + 1, tail), 0.0)[()]
+    low = np.where(counts > 0, special.betaincinv(counts, n - counts + 1, tail), 0.0)[()]
     return low, _clopper_pearson(counts, n, tail)

@@ -4,9 +4,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import bdtr, gammaincc, gammaln, xlog1py, xlogy
 
-from course_lib import inputs
+from course_lib import inputs, special
 from course_lib.pac.problem import Features, Labels, Problem, Size
 
 MARGIN = (1 - 0.5**0.5) / 2  # around a central square of area 1/2
@@ -69,7 +68,7 @@ class Interval(Box):
     def failure_probability(self, n: int, epsilon: float) -> float:
         """The exact P(error > ε), which is P(Binomial(n, ε) ≤ 1) for an interval longer than ε."""
         n, epsilon = inputs.count("n", n, least=1), inputs.fraction("epsilon", epsilon)
-        return float(bdtr(1, n, epsilon)) if epsilon < _volume(*self.target) else 0.0
+        return float(special.bdtr(1, n, epsilon)) if epsilon < _volume(*self.target) else 0.0
 
 
 class Rectangle(Box):
@@ -88,9 +87,9 @@ class Rectangle(Box):
         if inputs.fraction("epsilon", epsilon) >= area:
             return 0.0
         k = np.arange(n + 1)
-        ways = gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1)
-        inside = np.exp(ways + xlogy(k, area) + xlog1py(n - k, -area))
+        ways = special.gammaln(n + 1) - special.gammaln(k + 1) - special.gammaln(n - k + 1)
+        inside = np.exp(ways + special.xlogy(k, area) + special.xlog1py(n - k, -area))
         k, j = k[(k >= 2) & (inside > 0)], np.arange(60.0)[:, None]
         chance = (j + 1) * (1 - 1 / k) ** 2 * k**-j
-        too_small = (chance * gammaincc(4 + j, -k * np.log1p(-epsilon / area))).sum(axis=0)
+        too_small = (chance * special.gammaincc(4 + j, -k * np.log1p(-epsilon / area))).sum(axis=0)
         return min(1.0, float(inside[:2].sum() + inside[k] @ too_small))

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
-from scipy.special import expit
-
+from course_lib import special
 from course_lib.inputs import Array
 
 LossName = Literal["logistic", "hinge"]
@@ -12,7 +11,7 @@ Pull = Callable[[Any], Any]  # takes one margin, or an array of them
 
 # How hard a sample with margin u pulls θ towards itself: −ℓ′(u).
 PULLS: dict[str, Pull] = {
-    "logistic": lambda margin: expit(-margin),
+    "logistic": lambda margin: special.expit(-margin),
     "hinge": lambda margin: 1.0 * (margin < 1),
 }
 

@@ -5,9 +5,8 @@ Numbers may be arrays, which broadcast. Where a theorem says nothing, its bound 
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import log_ndtr, ndtr
 
-from course_lib import inputs
+from course_lib import inputs, special
 from course_lib.inputs import Array
 from course_lib.stopping.algorithm import LossName
 from course_lib.stopping.gaussian import density, mean_excess
@@ -66,7 +65,9 @@ def poster_time_bound(
     c1, c2 = inputs.non_negative("c1", c1), inputs.non_negative("c2", c2)
     with np.errstate(all="ignore"):
         r, a = sigma / m, alpha * m**2
-        bound = 2 + 2 * (c1 + c2 * a) ** 2 / a * (ndtr(-1 / r) + a * r**3 * density(1 / r) + 1)
+        bound = 2 + 2 * (c1 + c2 * a) ** 2 / a * (
+            special.ndtr(-1 / r) + a * r**3 * density(1 / r) + 1
+        )
         return np.where(r <= LOW_NOISE + 1e-15, bound, np.inf)
 
 
@@ -94,7 +95,7 @@ def log_time_bound_for_any_noise(
     """
     m, sigma, alpha = settings(mean_norm=mean_norm, sigma=sigma, step_size=step_size)
     with np.errstate(all="ignore"):
-        log_q = log_ndtr(-(m + 1) / sigma) + log_ndtr(-(m + 4 / alpha) / sigma)
+        log_q = special.log_ndtr(-(m + 1) / sigma) + special.log_ndtr(-(m + 4 / alpha) / sigma)
     return np.asarray(np.log(2) - log_q)
 
 

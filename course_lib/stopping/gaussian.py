@@ -2,9 +2,8 @@
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import erfcx, ndtr
 
-from course_lib import inputs, limits
+from course_lib import inputs, limits, special
 from course_lib.inputs import Array, Seed
 from course_lib.stopping.algorithm import LossName
 
@@ -45,14 +44,14 @@ def accuracy(theta: ArrayLike, mu: ArrayLike, sigma: float) -> Array:
 def chance_positive(mean: Array, deviation: Array) -> Array:
     """P(u > 0) for a Gaussian u. If u is always 0, one half."""
     with np.errstate(all="ignore"):
-        return ndtr(np.nan_to_num(mean / deviation))
+        return special.ndtr(np.nan_to_num(mean / deviation))
 
 
 def mean_excess(mean: Array | float, deviation: Array | float) -> Array:
     """E max(0, u) for a Gaussian u, in closed form."""
     with np.errstate(all="ignore"):
         w = np.nan_to_num(np.divide(mean, deviation))
-        return np.asarray(mean * ndtr(w) + deviation * density(w))
+        return np.asarray(mean * special.ndtr(w) + deviation * density(w))
 
 
 def expected_loss(
@@ -116,5 +115,7 @@ def _hinge_scale(mean_norm: float, sigma: float) -> float:
     ratio = mean_norm / sigma
     if not 1e-3 <= ratio <= 1e3:
         raise ValueError(f"mean_norm / sigma must lie between 0.001 and 1000, but is {ratio:g}.")
-    w = brentq(lambda w: np.sqrt(2 / np.pi) / erfcx(-w / np.sqrt(2)) - ratio, -ratio - 1, 10)
+    w = brentq(
+        lambda w: np.sqrt(2 / np.pi) / special.erfcx(-w / np.sqrt(2)) - ratio, -ratio - 1, 10
+    )
     return float(1 / (mean_norm**2 + sigma * mean_norm * w))

@@ -5,9 +5,10 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from course_lib.classroom import notebooks, paper, submission
+from course_lib.classroom import notebooks, submission
+from course_lib.classroom.authoring import master
 from course_lib.classroom.outline import sections
-from tests import jupyterlab_session as session
+from tests.browser import jupyterlab_session as session
 from tests.classroom.submissions import course
 
 pytestmark = pytest.mark.slow
@@ -100,7 +101,7 @@ def test_a_sheet_works_as_it_says_from_its_first_cell_to_its_score(page, folder)
     save(page)
     assert "Score: 1 of 20" in course("check", folder / SHEET).output
     work = submission.of(notebooks.read(folder / SHEET))
-    assert work.written(sections(paper.load("05").master)) == {9: "Let x be $x^2$.", 10: ""}
+    assert work.written(sections(master.load("05").notebook)) == {9: "Let x be $x^2$.", 10: ""}
 
 
 def test_an_answer_that_is_changed_and_checked_again_leaves_the_score(page):

@@ -7,8 +7,8 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from course_lib.classroom import notebooks, workspace
-from tests import jupyterlab_session as session
+from course_lib.classroom import material, notebooks
+from tests.browser import jupyterlab_session as session
 
 pytestmark = pytest.mark.slow
 
@@ -48,11 +48,11 @@ def test_it_wants_a_token_and_listens_only_on_loopback(address):
     )
 
 
-@pytest.mark.parametrize("path", workspace.course_notebooks(), ids=str)
+@pytest.mark.parametrize("path", material.course_notebooks(), ids=str)
 def test_it_reads_unrun_and_every_lab_moves_once_run(page, path):
     stored = [
         output.data
-        for cell in notebooks.read(workspace.MATERIAL / path).cells
+        for cell in notebooks.read(material.MATERIAL / path).cells
         for output in cell.get("outputs", [])
         if "image/png" in output.get("data", {})
     ]

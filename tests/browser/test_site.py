@@ -10,13 +10,14 @@ from urllib.parse import unquote, urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from course_lib.classroom import notebooks, site, workspace
-from tests import jupyterlab_session as session
+from course_lib.classroom import material, notebooks
+from course_lib.classroom.publishing import site
+from tests.browser import jupyterlab_session as session
 
 pytestmark = pytest.mark.slow
 
-PAGES = [path for path in workspace.course_notebooks() if path.parent.name != "solutions"]
-GUIDES = [f"docs/{page.stem}" for page in sorted((workspace.MATERIAL / "docs").glob("*.md"))]
+PAGES = [path for path in material.course_notebooks() if path.parent.name != "solutions"]
+GUIDES = [f"docs/{page.stem}" for page in sorted((material.MATERIAL / "docs").glob("*.md"))]
 PHONE = {"width": 375, "height": 700}
 
 
@@ -83,7 +84,7 @@ def test_a_notebook_reads_on_a_phone_with_its_maths_and_figures(visit, path):
     assert not [raw for raw in ("$", "\\(", "\\[", "**") if raw in prose]
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
 
-    cells = notebooks.read(workspace.MATERIAL / path).cells
+    cells = notebooks.read(material.MATERIAL / path).cells
     stored = [o for c in cells for o in c.get("outputs", []) if "image/png" in o.get("data", {})]
     assert article.locator("img[alt]").count() >= max(1, len(stored))
 

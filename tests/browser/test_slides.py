@@ -6,12 +6,12 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from course_lib.classroom import notebooks, workspace
-from tests import jupyterlab_session as session
+from course_lib.classroom import material, notebooks
+from tests.browser import jupyterlab_session as session
 
 pytestmark = pytest.mark.slow
 
-LESSONS = [path for path in workspace.course_notebooks() if path.parent.name == "notebooks"]
+LESSONS = [path for path in material.course_notebooks() if path.parent.name == "notebooks"]
 ROOM_FOR_GOAL_MET = 60  # pixels
 
 # Open every reply to a question, as a poll would, and measure what is on the screen.
@@ -44,7 +44,7 @@ def page(tmp_path_factory, require):
 
 @pytest.mark.parametrize("path", LESSONS, ids=str)
 def test_every_slide_fits_is_legible_and_has_its_lab_live(page, path):
-    cells = notebooks.read(workspace.MATERIAL / path).cells
+    cells = notebooks.read(material.MATERIAL / path).cells
     kinds = {index: cell.metadata.slideshow.slide_type for index, cell in enumerate(cells)}
     shown = [index for index, kind in kinds.items() if kind != "skip"]
     panel = session.open_notebook(page, path.as_posix())

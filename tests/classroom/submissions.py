@@ -6,7 +6,7 @@ from functools import cache
 
 from typer.testing import CliRunner
 
-from course_lib.classroom import paper
+from course_lib.classroom.authoring import master
 from course_lib.cli import app
 
 SETUP = 'import numpy as np\nfrom course_lib.homework import Sheet\nsheet = Sheet("01", globals())'
@@ -27,7 +27,7 @@ def notebook(*cells):
 
 @cache
 def solved(number="01"):
-    return tuple((cell.cell_type, cell.source) for cell in paper.load(number).master.cells)
+    return tuple((cell.cell_type, cell.source) for cell in master.load(number).notebook.cells)
 
 
 def saved(folder, files):

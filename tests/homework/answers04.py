@@ -6,7 +6,7 @@ import numpy as np
 from numpy import array
 from scipy.optimize import brentq
 
-from course_lib.labs.problems import Fit
+from course_lib.labs.shared.problems import Regression
 from tests.homework.answers import Answers
 
 ANSWERS = [
@@ -150,7 +150,7 @@ def steps_by_counting(p):
 
 
 NUMBERS = {
-    "noise": lambda p: Fit.of([[1], [1], [2]], p.y, [0]).noise,
+    "noise": lambda p: Regression.of([[1], [1], [2]], p.y, [0]).noise,
     "hovers_at": lambda p: np.linalg.lstsq([[1], [2]], [2, p.target])[0][0],
     "steps_needed": steps_by_counting,
 }

@@ -10,12 +10,12 @@ import pandas as pd
 import pytest
 from scipy.stats import binom
 
-from course_lib.classroom.workspace import MATERIAL
+from course_lib.classroom.material import MATERIAL
 from course_lib.homework import Sheet
 from course_lib.homework.catalogue import exercises_of, module_of
-from course_lib.homework.chance import RISK
 from course_lib.homework.exercise import Code, Event, Number
-from course_lib.homework.parcel import packed_probes
+from course_lib.homework.judges.random_function import RISK
+from course_lib.homework.packing import packed_probes
 from tests.homework.answers import namespace_with
 from tests.homework.test_every_check import Sandboxed
 

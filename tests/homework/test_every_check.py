@@ -10,10 +10,10 @@ import numpy as np
 import pytest
 
 from course_lib.homework.catalogue import bundled, exercises_of, module_of
-from course_lib.homework.compare import agree
 from course_lib.homework.exercise import Code, Number, Random
-from course_lib.homework.parcel import packed_probes
-from course_lib.homework.plain import plain
+from course_lib.homework.judges.compare import agree
+from course_lib.homework.packing import packed_probes
+from course_lib.homework.probes.json_data import to_json_data
 from tests.homework.answers import answers_to, namespace_with
 from tests.homework.figures import figures_driven_by
 
@@ -88,8 +88,8 @@ def test_the_worked_example_is_right(number, exercise):
     if "value" not in found:  # the example is of a plain call, and the check makes another
         (found,) = replace(task, call=None).outcomes_of(exercise.reference)
     results = found["value"] if task.draws else [found["value"]]
-    assert any(agree(result, plain(stated), relative=5e-3) for result in results) or (
-        exercise.flaw and not exercise.flaw(plain(stated), *arguments)
+    assert any(agree(result, to_json_data(stated), relative=5e-3) for result in results) or (
+        exercise.flaw and not exercise.flaw(to_json_data(stated), *arguments)
     ), results[0]
 
 

@@ -10,7 +10,7 @@ from packaging.requirements import Requirement
 from packaging.version import Version
 from playwright.sync_api import expect
 
-from tests import jupyterlab_session as session
+from tests.browser import jupyterlab_session as session
 from tests.installing import run
 
 pytestmark = pytest.mark.slow

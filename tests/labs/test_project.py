@@ -5,7 +5,8 @@ import pytest
 
 from course_lib import data
 from course_lib.homework.sheets import sheet13 as checks
-from course_lib.labs import project, sheet13, trials
+from course_lib.labs import project, sheet13
+from course_lib.labs.shared import trials
 
 
 def test_spotting_relabels_the_bundled_digits():

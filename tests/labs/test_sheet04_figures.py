@@ -4,7 +4,7 @@ import numpy as np
 
 from course_lib.homework.sheets.sheet04 import importance_gradient
 from course_lib.labs import sheet04
-from course_lib.labs.problems import line_fit
+from course_lib.labs.shared.problems import line_fit
 
 
 def test_the_uniform_curve_is_plain_sgd_and_yours_outlasts_it(monkeypatch):

@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 
-from course_lib.labs import capstone, trials
+from course_lib.labs import capstone
+from course_lib.labs.shared import trials
 from course_lib.stopping import rules
-from tests import full_size
+from tools import full_size
 
 pytestmark = pytest.mark.slow
 

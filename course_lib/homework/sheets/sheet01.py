@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
-from scipy.special import softmax
 
+from course_lib import special
 from course_lib.homework.exercise import Case, Code, Formula, Number, named, tidy, times
 from course_lib.inputs import Array
 
@@ -381,7 +381,7 @@ break_even = Number(
 def cross_entropy(
     B: Array, X: Array, labels: NDArray[np.int64], axis: int | None = 1, truth: int = 1
 ) -> Any:
-    return X.T @ (softmax(X @ B, axis=axis) - truth * np.eye(B.shape[1])[labels]) / len(X)
+    return X.T @ (special.softmax(X @ B, axis=axis) - truth * np.eye(B.shape[1])[labels]) / len(X)
 
 
 def softmax_cases(rng: Generator) -> list[Case]:
@@ -395,7 +395,7 @@ def softmax_cases(rng: Generator) -> list[Case]:
 
 
 def whole_columns(B: Array, X: Array, labels: NDArray[np.int64]) -> Any:
-    return X.T @ (softmax(X @ B, axis=1) - np.isin(range(B.shape[1]), labels)) / len(X)
+    return X.T @ (special.softmax(X @ B, axis=1) - np.isin(range(B.shape[1]), labels)) / len(X)
 
 
 softmax_gradient = Code(

@@ -23,7 +23,7 @@ from course_lib.homework.exercise import (
 )
 from course_lib.inputs import Array
 
-Oracle = Callable[..., Any]
+Function = Callable[..., Any]
 
 
 def slopes_at_the_bottom(p: Any) -> Array:
@@ -136,14 +136,14 @@ one_opinion = Random(
 
 
 def visiting(
-    gradient: Oracle, X: Array, y: Array, beta: Array, step_size: float, rows: Iterable[Any]
+    gradient: Function, X: Array, y: Array, beta: Array, step_size: float, rows: Iterable[Any]
 ) -> Any:
     for j in rows:
         beta = beta - step_size * gradient(beta, X[j], y[j])
     return beta
 
 
-def sgd_with(orders: Callable[[int, int, Generator], Any]) -> Oracle:
+def sgd_with(orders: Callable[[int, int, Generator], Any]) -> Function:
     """SGD that visits the rows which `orders(n, epochs, rng)` lists."""
     return lambda gradient, X, y, start, step_size, epochs, rng: visiting(
         gradient, X, y, start, step_size, np.ravel(orders(len(y), epochs, rng))
@@ -151,7 +151,13 @@ def sgd_with(orders: Callable[[int, int, Generator], Any]) -> Oracle:
 
 
 def unpaired(
-    gradient: Oracle, X: Array, y: Array, beta: Array, step_size: float, epochs: int, rng: Generator
+    gradient: Function,
+    X: Array,
+    y: Array,
+    beta: Array,
+    step_size: float,
+    epochs: int,
+    rng: Generator,
 ) -> Any:
     X, y = rng.permutation(X), rng.permutation(y)
     return visiting(gradient, X, y, beta, step_size, [*range(len(y))] * epochs)
@@ -181,7 +187,7 @@ def epoch_cases(rng: Generator) -> list[Case]:
 
 
 def epoch_events(
-    gradient: Oracle, X: Array, y: Array, start: Array, step_size: float, epochs: int
+    gradient: Function, X: Array, y: Array, start: Array, step_size: float, epochs: int
 ) -> list[Event]:
     plans = product(permutations(range(len(y))), repeat=epochs)
     return equally_likely(visiting(gradient, X, y, start, step_size, np.ravel(p)) for p in plans)
@@ -242,7 +248,7 @@ steps_needed = Number(
 )
 
 
-def blend(share: Callable[[int], float]) -> Oracle:
+def blend(share: Callable[[int], float]) -> Function:
     return lambda average, beta, t: average + share(t) * (beta - average)
 
 
@@ -343,12 +349,12 @@ importance_gradient = Random(
 
 
 def saga(
-    gradient: Oracle,
+    gradient: Function,
     start: Array,
     step_size: float,
     n: int,
     rows: Iterable[int],
-    direction: Oracle = lambda g, old, mean, n: g - old + mean,
+    direction: Function = lambda g, old, mean, n: g - old + mean,
 ) -> Any:
     table, path = np.zeros((n, len(start))), [start]
     for j in rows:

@@ -23,7 +23,7 @@ from course_lib.homework.exercise import (
 )
 from course_lib.inputs import Array
 
-Oracle = Callable[..., Any]
+Function = Callable[..., Any]
 
 
 def batch_for(p: Any, variance: float) -> float:
@@ -66,7 +66,7 @@ def squared_hinge(
     y: Array,
     rows: Any,
     signed: bool = True,
-    pull: Oracle = lambda u: u.clip(0),
+    pull: Function = lambda u: u.clip(0),
 ) -> Any:
     signs = 2 * y[rows] - 1 if signed else y[rows]
     shortfalls = pull(1 - signs * (X[rows] @ beta))
@@ -183,7 +183,7 @@ even_batches = Random(
 
 
 def in_pieces(
-    mean_gradient: Oracle,
+    mean_gradient: Function,
     rows: Any,
     limit: int,
     weight: Callable[[int, int, int], float] = lambda size, limit, total: size / total,
@@ -192,7 +192,7 @@ def in_pieces(
     return sum(weight(len(piece), limit, len(rows)) * mean_gradient(piece) for piece in pieces)
 
 
-def whole_pieces(mean_gradient: Oracle, rows: Any, limit: int) -> Any:
+def whole_pieces(mean_gradient: Function, rows: Any, limit: int) -> Any:
     return in_pieces(mean_gradient, rows[: len(rows) // limit * limit], limit)
 
 
@@ -316,7 +316,7 @@ def stratified(
     y: Array,
     counts: Any,
     rng: Generator,
-    weights: Oracle = lambda shares, counts: shares,
+    weights: Function = lambda shares, counts: shares,
     replace: bool = True,
 ) -> Any:
     means = []
@@ -384,12 +384,12 @@ stratified_gradient = Random(
 
 
 def in_rounds(
-    gradient: Oracle,
+    gradient: Function,
     beta: Array,
     step_size: float,
     queues: Any,
     period: int,
-    merge: Oracle = lambda ends, beta: np.mean(ends, axis=0),
+    merge: Function = lambda ends, beta: np.mean(ends, axis=0),
     relay: bool = False,
 ) -> Any:
     for first in range(0, queues.shape[1], period):
@@ -403,18 +403,18 @@ def in_rounds(
     return beta
 
 
-def meeting_early(gradient: Oracle, beta: Array, size: float, queues: Any, period: int) -> Any:
+def meeting_early(gradient: Function, beta: Array, size: float, queues: Any, period: int) -> Any:
     beta = in_rounds(gradient, beta, size, queues[:, :1], 1)
     return in_rounds(gradient, beta, size, queues[:, 1:], period)
 
 
-def never_finishing(gradient: Oracle, beta: Array, size: float, queues: Any, period: int) -> Any:
+def never_finishing(gradient: Function, beta: Array, size: float, queues: Any, period: int) -> Any:
     whole = queues.shape[1] // period * period
     beta = in_rounds(gradient, beta, size, queues[:, :whole], period)
     return in_rounds(gradient, beta, size, queues[:1, whole:], period)
 
 
-def merged_for_good(gradient: Oracle, beta: Array, size: float, queues: Any, period: int) -> Any:
+def merged_for_good(gradient: Function, beta: Array, size: float, queues: Any, period: int) -> Any:
     beta = in_rounds(gradient, beta, size, queues[:, :period], period)
     return in_rounds(gradient, beta, size, queues[:, period:].T.reshape(1, -1), period)
 

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.random import Generator
 
 from course_lib import pac
-from course_lib.homework.compare import agree, written
 from course_lib.homework.exercise import Case, Code, Number, arrays
-from course_lib.homework.plain import plain
+from course_lib.homework.judges.compare import agree, written
+from course_lib.homework.probes.json_data import to_json_data
 from course_lib.homework.sheets.sheet07 import Whole
 from course_lib.inputs import Array
 from course_lib.pac.problem import Features, Labels, Size
@@ -235,7 +235,7 @@ def try_methods(
 def faulty_method(result: Any, *case: Any) -> str | None:
     theirs = dict(result)
     for call, value in try_methods(Checklist, *case).items():
-        if not agree(theirs[call], plain(value)):
+        if not agree(theirs[call], to_json_data(value)):
             return f"{call} gives {written(theirs[call])} where {written(value)} is right."
     return None
 

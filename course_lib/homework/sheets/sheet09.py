@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
-from scipy.special import bdtr
 
+from course_lib import special
 from course_lib.homework.exercise import Case, Code, Number, named
 from course_lib.inputs import Array
 
 Bits = NDArray[np.int64]
-Rule = tuple[int, int, int]
+Clause = tuple[int, int, int]
 
 
 def hoeffding_size(events: float, accuracy: float) -> float:
@@ -211,7 +211,7 @@ best_interval = Code(
 
 
 def heads_at_least(heads: int, flips: int) -> float:
-    return float(bdtr(flips - heads, flips, 0.5)) if heads <= flips else 0.0
+    return float(special.bdtr(flips - heads, flips, 0.5)) if heads <= flips else 0.0
 
 
 def from_wins(chance: Callable[[int, int, int], float]) -> Callable[[Bits, Bits, Bits], float]:
@@ -316,8 +316,8 @@ pooled_guess = Code(
 )
 
 
-def peel(X: Bits, y: Bits) -> list[Rule]:
-    rules: list[Rule] = []
+def peel(X: Bits, y: Bits) -> list[Clause]:
+    rules: list[Clause] = []
     for _ in range(X.shape[1] + 1):  # each pass that is needed uses up a feature
         for feature, bit in np.ndindex(X.shape[1], 2):
             caught = X[:, feature] == bit
@@ -327,7 +327,7 @@ def peel(X: Bits, y: Bits) -> list[Rule]:
     return rules
 
 
-def follow(rules: Iterable[Rule], X: Bits) -> Bits:
+def follow(rules: Iterable[Clause], X: Bits) -> Bits:
     labels = np.zeros(len(X), dtype=np.int64)
     for feature, bit, label in reversed(list(rules)):
         labels[X[:, feature] == bit] = label

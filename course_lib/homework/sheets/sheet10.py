@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 from numpy.random import Generator
-from scipy.special import expit, logit, ndtr
 
+from course_lib import special
 from course_lib.homework.exercise import Case, Code, Number, named, tidy, times
 from course_lib.inputs import Array
 
@@ -28,19 +28,26 @@ centred_accuracy = Number(
         "sigma": [2, 3, 4, 2.5],
     },
     wording=lambda p: [rf"$\mu_1 = {p.mean}$", rf"$\sigma = {p.sigma}$"],
-    answer=lambda p: ndtr(standard_margin(p)),
+    answer=lambda p: special.ndtr(standard_margin(p)),
     mistakes=lambda p: {
-        ndtr(2 * standard_margin(p)): (
+        special.ndtr(2 * standard_margin(p)): (
             "You took μ to be the whole difference of the class means. Measure it from the centre."
         ),
-        ndtr(standard_margin(p) / p.sigma): "You divided by σ², where a standard deviation has σ.",
-        ndtr(5 * standard_margin(p)): "You left out ‖θ‖. A longer θ spreads the margins too.",
-        ndtr(standard_margin(p) / 5): "You divided by ‖θ‖², where a standard deviation has ‖θ‖.",
-        ndtr(math.dist(p.mean, (1, 2)) / (2 * p.sigma)): (
+        special.ndtr(
+            standard_margin(p) / p.sigma
+        ): "You divided by σ², where a standard deviation has σ.",
+        special.ndtr(
+            5 * standard_margin(p)
+        ): "You left out ‖θ‖. A longer θ spreads the margins too.",
+        special.ndtr(
+            standard_margin(p) / 5
+        ): "You divided by ‖θ‖², where a standard deviation has ‖θ‖.",
+        special.ndtr(math.dist(p.mean, (1, 2)) / (2 * p.sigma)): (
             "That is the best possible accuracy. This θ does not point along μ."
         ),
-        100 * ndtr(standard_margin(p)): "That is a percentage. Give a number between 0 and 1.",
-        ndtr(-standard_margin(p)): "That is the chance of a mistake.",
+        100
+        * special.ndtr(standard_margin(p)): "That is a percentage. Give a number between 0 and 1.",
+        special.ndtr(-standard_margin(p)): "That is the chance of a mistake.",
         standard_margin(p): "That is the mean margin, in standard deviations. Now apply Φ.",
     },
 )
@@ -147,7 +154,7 @@ def mixture(
     theta: Array, centre: Array, mean_0: Array, mean_1: Array, sigma: float, share: float
 ) -> Any:
     margins = np.array([centre - mean_0, mean_1 - centre]) @ theta
-    return ndtr(margins / (sigma * np.linalg.norm(theta))) @ [1 - share, share]
+    return special.ndtr(margins / (sigma * np.linalg.norm(theta))) @ [1 - share, share]
 
 
 def with_fair_coin(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -204,7 +211,7 @@ def patient(
     patience: int,
     *,
     passes: Callable[[float], bool] = lambda margin: margin >= 1,
-    pull: Callable[[float], Any] = lambda margin: expit(-margin),
+    pull: Callable[[float], Any] = lambda margin: special.expit(-margin),
     after_failing: Callable[[int], int] = lambda streak: 0,
     late: bool = False,
 ) -> tuple[Array, int]:
@@ -241,7 +248,7 @@ def skipping_passes(samples: Array, alpha: float, patience: int) -> tuple[Array,
 
     def pull(margin: float) -> Any:
         failed.append(margin < 1)
-        return expit(-margin) * failed[-1]
+        return special.expit(-margin) * failed[-1]
 
     return patient(samples, alpha, patience, pull=pull)[0], sum(failed)
 
@@ -265,10 +272,10 @@ patient_sgd = Code(
         "You learn from the sample that stops the run. Test first.": partial(patient, late=True),
         "You test with >. A margin of exactly 1 passes.": partial(patient, passes=lambda u: u > 1),
         "You do not learn from a sample that passes. Only the last one is spared.": partial(
-            patient, pull=lambda u: expit(-u) * (u < 1)
+            patient, pull=lambda u: special.expit(-u) * (u < 1)
         ),
         "Your pull grows with the margin. The worst samples should pull hardest.": partial(
-            patient, pull=expit
+            patient, pull=special.expit
         ),
         "You stop at the first pass, whatever the patience.": (
             lambda samples, alpha, _: patient(samples, alpha, 1)
@@ -346,7 +353,9 @@ mean_update = Code(
 
 
 def posterior(scores: Array, theta: Array, mu: Array, sigma: float, share: float) -> Any:
-    return expit(2 * scores * (mu @ theta) / (sigma**2 * (theta @ theta)) + logit(share))
+    return special.expit(
+        2 * scores * (mu @ theta) / (sigma**2 * (theta @ theta)) + special.logit(share)
+    )
 
 
 def posterior_cases(rng: Generator) -> list[Case]:
@@ -366,7 +375,7 @@ chance_of_one = Code(
     cases=posterior_cases,
     overflow_advice="Simplify the ratio of the two densities before you compute it.",
     mistakes={
-        "That is expit of the score itself: the timid probability.": lambda t, *_: expit(t),
+        "That is expit of the score itself: the timid probability.": lambda t, *_: special.expit(t),
         "Your log-odds from the score are half of the truth. Expand both squares again.": (
             lambda scores, *rest: posterior(scores / 2, *rest)
         ),

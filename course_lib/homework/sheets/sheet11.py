@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 from numpy.random import Generator
-from scipy.special import chdtr, expit, ndtr, ndtri
 
+from course_lib import special
 from course_lib.homework.exercise import Case, Code, Event, Formula, Number, Random, named, tidy
 from course_lib.inputs import Array
 
@@ -182,7 +182,7 @@ def silent(thetas: Array, mu: Array, sigma: float, line: float = 1, power: int =
     """For each θ, the chance that a fresh margin is below the line."""
     lengths = np.linalg.norm(thetas, axis=1)
     with np.errstate(all="ignore"):
-        return np.where(lengths, ndtr((line - thetas @ mu) / (sigma * lengths**power)), 1)
+        return np.where(lengths, special.ndtr((line - thetas @ mu) / (sigma * lengths**power)), 1)
 
 
 def fresh_time(thetas: Array, mu: Array, sigma: float, line: float = 1, power: int = 1) -> Any:
@@ -248,7 +248,7 @@ def flip_drift(pull: Callable[[float], float], x: float, a: float, flipped: floa
 
 
 def drift_cases(rng: Generator) -> list[Case]:
-    logistic = Formula("(the logistic pull)", lambda u: expit(-u))
+    logistic = Formula("(the logistic pull)", lambda u: special.expit(-u))
     hinge = Formula("(the hinge's pull)", lambda u: 1.0 * (u < 1))
     squared = Formula("(u ↦ 1 − u)", lambda u: 1 - u)
     rows = [(logistic, 1.0, 0.5, 0.1), (hinge, 0.5, 0.2, 0.3), (hinge, -2.0, 2.0, 0.25)]
@@ -351,7 +351,7 @@ def two_number_step(
 
 def step_events(along: float, across: float, dim: int, sigma: float, alpha: float) -> list[Event]:
     """Chances by quadrature over Z₂, widened to cover its error. It needs `along` > 0."""
-    z_2, stride = ndtri((np.arange(1000) + 0.5) / 1000), alpha * sigma
+    z_2, stride = special.ndtri((np.arange(1000) + 0.5) / 1000), alpha * sigma
     highest = (1 - along - across * sigma * z_2) / (along * sigma)  # the Z₁ that still updates
 
     def moved(result: Any) -> bool:
@@ -366,19 +366,23 @@ def step_events(along: float, across: float, dim: int, sigma: float, alpha: floa
     def along_below(z: float) -> Event:
         limit = along + alpha + stride * z
         text = f"θ moved, and `along` ended below {limit:.9g}"
-        return event(text, lambda r: moved(r) and r[0] < limit, ndtr(np.minimum(highest, z)))
+        return event(
+            text, lambda r: moved(r) and r[0] < limit, special.ndtr(np.minimum(highest, z))
+        )
 
     def across_below(limit: float) -> Event:
         room = np.maximum(limit**2 - (across + stride * z_2) ** 2, 0) / stride**2
         text = f"θ moved, and `across` ended below {limit:.3g}"
         return event(
-            text, lambda r: moved(r) and r[1] < limit, ndtr(highest) * chdtr(dim - 2, room)
+            text,
+            lambda r: moved(r) and r[1] < limit,
+            special.ndtr(highest) * special.chdtr(dim - 2, room),
         )
 
     typical = math.sqrt(across**2 + stride**2 * (dim - 1))
     return [
         Event("the result is a pair, with `across` ≥ 0", lambda r: len(r) == 2 and r[1] >= 0, 1),
-        event("θ moved", moved, ndtr(highest)),
+        event("θ moved", moved, special.ndtr(highest)),
         *map(along_below, (-0.7, 0, 0.7)),
         *(across_below(share * typical) for share in (0.35, 0.5, 0.7, 0.9, 1.1, 1.5)),
     ]

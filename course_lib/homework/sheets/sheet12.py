@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 from numpy.random import Generator
-from scipy.special import comb
 
+from course_lib import special
 from course_lib.homework.exercise import Case, Code, Number, named, tidy
 from course_lib.inputs import Array
 
@@ -397,7 +397,7 @@ trimmed_centre = Code(
 
 def binomial(accuracy: float, p: int) -> Any:
     right = np.arange(p + 1)
-    return comb(p, right) * accuracy**right * (1 - accuracy) ** (p - right)
+    return special.comb(p, right) * accuracy**right * (1 - accuracy) ** (p - right)
 
 
 def survival(accuracies: Array, p: int, ties: bool = False, top: int | None = None) -> list[float]:

@@ -146,7 +146,7 @@ paired_gain = Code(
     points=2,
     reference=gain_and_error,
     cases=margin_cases,
-    off_limits="course_lib.labs.trials",
+    off_limits="course_lib.labs.shared.trials",
     mistakes={
         "You add two variances, as if the classifiers had met different examples.": partial(
             gain_and_error, variance=lambda a, b: (a.var() + b.var()) / len(a)

@@ -1,0 +1,1 @@
+"""From a class list to a copy of a sheet for each student."""

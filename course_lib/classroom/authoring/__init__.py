@@ -1,0 +1,1 @@
+"""Masters, the sheets that are made from them, and rebuilding a notebook."""

@@ -1,0 +1,1 @@
+"""Run one notebook's code apart from the grader, and judge what it answered."""

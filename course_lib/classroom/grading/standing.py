@@ -1,0 +1,150 @@
+"""Whose each submission is, which one counts for each student, and what to look into."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from hashlib import sha256
+
+from course_lib.classroom.authoring.master import Master
+from course_lib.classroom.files import file_name
+from course_lib.classroom.grading.ledger import Entry, Ledger
+from course_lib.classroom.grading.marking import GRADED
+from course_lib.classroom.grading.matching import Matcher
+
+
+@dataclass
+class Row:
+    """A submission as the table shows it. Its long texts stay on disk."""
+
+    entry: Entry
+    status: str
+    points: dict[str, int]
+    variant: str
+    assigned_to: str
+    holds_solutions: bool
+    notes: list[str]
+    student: str = ""
+    person: str = ""  # the same for all the files of one student
+    listed_as: set[str] = field(default_factory=set)  # who on the class list it may be
+    counts: bool = True
+    page: str = ""
+
+    @property
+    def score(self) -> int:
+        return sum(self.points.values())
+
+    def withhold(self, status: str) -> None:
+        """The score leaves its column, so that no total can take it, but stays in view."""
+        had = f". It would have scored {self.score}" if self.status == GRADED else ""
+        self.status, self.points = status + had, {}
+
+
+def rows_of(ledger: Ledger, master: Master, checks: str) -> list[Row]:
+    """In the order of their files. `checks` is the digest of today's."""
+    rows = [_row(entry, ledger, master, checks) for entry in ledger.entries]
+    _identify(rows, ledger.issued)
+    _compare_variants(rows)
+    by_person = defaultdict(list)
+    for row in rows:
+        by_person[row.person].append(row)
+    for files in by_person.values():
+        _choose(files)
+    namesakes = Counter(files[0].student for files in by_person.values())
+    rows.sort(key=lambda row: (row.entry.file, not row.counts))
+    taken: Counter[str] = Counter()
+    for row in rows:
+        file, account = row.entry.file, row.entry.account
+        if namesakes[row.student] > 1 and not account.number:
+            row.notes.append("Another row has the same name, and is counted as another student.")
+        taken[file] += 1
+        tag = sha256(ascii([file, taken[file]]).encode()).hexdigest()[:8]
+        stem = "_".join(filter(None, [file_name(row.student), file_name(account.number)[:20], tag]))
+        row.page = f"feedback/{'' if row.counts else 'replaced/'}{stem}.html"
+    return rows
+
+
+def absent(rows: Sequence[Row], issued: Mapping[str, str]) -> list[str]:
+    """Those who were given a copy, and from whom no file has come."""
+    present = {label for row in rows if len(row.listed_as) == 1 for label in row.listed_as}
+    return [label for label in dict.fromkeys(issued.values()) if label not in present]
+
+
+def _row(entry: Entry, ledger: Ledger, master: Master, checks: str) -> Row:
+    result = ledger.result(entry.result)
+    graded, owner = result.status == GRADED, ledger.issued.get(result.variant)
+    stale = entry.checks not in ("", checks) or result.verdicts.keys() != master.exercises.keys()
+    doubts = {
+        f"This score is from an earlier run. The latest says “{entry.setback}”.": entry.setback,
+        "It was graded before the sheet's checks changed. Grade its file again.": graded and stale,
+        "It holds the published solutions.": result.holds_solutions,
+    }
+    notes = [*result.notes, *(doubt for doubt, holds in doubts.items() if holds)]
+    said = result.variant, owner or result.student, result.holds_solutions
+    row = Row(entry, result.status, result.points(master), *said, notes)
+    if graded and entry.assigned and not owner:
+        row.withhold("wrong variant: it is none of the copies that were assigned")
+    return row
+
+
+def _identify(rows: Sequence[Row], issued: Mapping[str, str]) -> None:
+    """The export says who handed a file in. The notebook is believed only where it does not."""
+    matcher = Matcher({*issued.values(), *(row.assigned_to for row in rows)} - {""})
+    candidates = {row.entry.account.key: matcher.candidates(row.entry.account) for row in rows}
+    holders, by_hand = defaultdict(set), []
+    for row in rows:
+        holders[row.assigned_to].add(row.entry.account.key)
+    for row in rows:
+        account, owner = row.entry.account, row.assigned_to
+        fitting, alone = candidates[account.key], len(holders[owner]) == 1
+        row.listed_as = {owner} if owner in fitting else fitting
+        if owner and fitting and owner not in fitting:
+            if row.entry.assigned and row.status == GRADED:
+                row.withhold(f"wrong variant: it is the copy of {owner}")
+            row.notes.append(f"{account.name} handed in the copy that was assigned to {owner}.")
+        elif owner and not fitting:
+            row.listed_as = {owner} if alone or account.platform == "anonymous" else set()
+            if account.platform != "anonymous":
+                row.notes.append(f"It is the copy of {owner}. Make sure that they handed it in.")
+        row.person, row.student = account.key, account.name or account.number
+        if len(row.listed_as) == 1 and not account.is_login and (fitting or not account.platform):
+            by_hand.append(row)
+
+    # A file that came by another way belongs with its student's login, if they have just one.
+    logins = defaultdict(set)
+    for row in rows:
+        if row.entry.account.is_login and len(row.listed_as) == 1:
+            logins[min(row.listed_as)].add(row.person)
+    for row in by_hand:
+        row.student = label = min(row.listed_as)
+        row.person = min(logins[label]) if len(logins[label]) == 1 else f"listed {label}"
+
+
+def _compare_variants(rows: Sequence[Row]) -> None:
+    holders = defaultdict(set)
+    for row in rows:
+        holders[row.variant].add(row.person)
+    for row in rows:
+        if row.variant and len(holders[row.variant]) > 1:
+            owner = row.assigned_to or row.variant
+            row.notes.append(f"Another submission has the same variant, that of {owner}.")
+        if row.status == GRADED and not row.variant and len(holders) > 1:
+            row.notes.append("It has the published numbers, where others have variants.")
+
+
+def _choose(files: Sequence[Row]) -> None:
+    """The latest file with a score counts, or the best of those that came together."""
+
+    def standing(row: Row) -> tuple[int, ...]:
+        attempt = row.entry.account.attempt if numbered else 0
+        return row.status == GRADED, attempt, row.entry.arrival, not row.holds_solutions, row.score
+
+    numbered = all(row.entry.account.attempt for row in files if row.status == GRADED)
+    chosen = max(files, key=standing)
+    for row in files:
+        if row is chosen:
+            continue
+        outcome = f"scored {row.score}" if row.status == GRADED else row.status.partition(":")[0]
+        chosen.notes.append(f"It counts in place of {row.entry.file} ({outcome}).")
+        row.counts = False
+        if row.status == GRADED:
+            row.withhold(f"replaced: {chosen.entry.file} counts instead")

@@ -1,0 +1,1 @@
+"""What a student runs: a personal copy, JupyterLab, the doctor and the score."""

@@ -1,0 +1,1 @@
+"""Decide whether what a probe found is right, and say what went wrong."""

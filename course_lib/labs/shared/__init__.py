@@ -1,0 +1,1 @@
+"""Problems, experiments and marks that the figures of lessons and sheets are built from."""

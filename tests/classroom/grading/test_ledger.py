@@ -1,0 +1,173 @@
+"""Marks across several runs of `course grade`: none is lost, and none goes to another student."""
+
+import csv
+import random
+import re
+
+import pytest
+
+from course_lib.classroom.grading import batch
+from course_lib.classroom.grading.marking import Result
+from course_lib.homework.judges.verdict import Verdict
+from tests.classroom.assigning.test_assign import assigned
+from tests.classroom.grading.test_uploads import zipped
+from tests.classroom.submissions import course, notebook, page, saved
+
+SETUP = 'from course_lib.homework import Sheet\nsheet = Sheet("quiz.py", globals())'
+TWICE = "def applied(f, x):\n    return f(f(x))"
+WORTH = {
+    0: notebook(SETUP),
+    2: notebook(SETUP, "square = 961"),
+    3: notebook(SETUP, TWICE),
+    5: notebook(SETUP, "square = 961", TWICE),
+}
+
+
+@pytest.fixture
+def run(tmp_path, quiz):
+    """Grade these files as one zip, and return the table's rows."""
+
+    def run(files, *options, name="submissions.zip", code=0):
+        export, table = saved(tmp_path, {name: zipped(files)}) / name, tmp_path / "grades.csv"
+        result = course("grade", quiz, export, "--out", table, "--no-sandbox", *options)
+        assert result.exit_code == code, result.output
+        with table.open(encoding="utf-8", newline="") as file:
+            return list(csv.DictReader(file))
+
+    return run
+
+
+@pytest.fixture
+def summary(tmp_path):
+    return lambda: page(tmp_path / "submissions.zip", "summary.html")
+
+
+def scores(rows):
+    return sorted((row["student"], int(row["score"])) for row in rows if row["score"])
+
+
+def missing(summary):
+    section = summary.partition("Assigned, but not found")[2].partition("</table>")[0]
+    return re.findall("<td>(.*?)</td>", section)
+
+
+def test_a_later_export_adds_to_the_table_and_a_resubmission_counts_once(run, summary, tmp_path):
+    run({"ann_1_11_s.ipynb": WORTH[5], "bo_2_12_s.ipynb": WORTH[2]})
+    rows = run({"ann_LATE_1_13_s-1.ipynb": WORTH[3], "cy_3_14_s.ipynb": WORTH[0]})
+    assert scores(rows) == [("ann", 3), ("bo", 2), ("cy", 0)]
+    assert rows[0]["status"].startswith("replaced") and "scored 5" in rows[0]["status"]
+    assert "(scored 5)" in rows[1]["notes"]
+    assert "3 of 3 students" in summary() and "The mean is 1.7" in summary()
+    report = tmp_path / "grades_report"
+    assert {report / row["feedback"] for row in rows} == {*report.glob("feedback/**/*.html")}
+    assert len([*report.glob("feedback/*.html")]) == 3
+    assert scores(run({"ann_1_11_s.ipynb": WORTH[5]})) == scores(rows)
+
+
+def test_a_resubmission_under_the_same_name_counts_unless_it_has_no_score(run):
+    file = "Ann Lee_1_assignsubmission_file/s.ipynb"
+    run({file: WORTH[2]}, name="first.zip")
+    assert scores(run({file: WORTH[3]})) == [("Ann Lee", 3)]
+    assert scores(run({file: WORTH[2]}, name="first.zip")) == [("Ann Lee", 3)]
+    rows = run({file: b"{damaged"})
+    assert len(rows) == 3 and scores(rows) == [("Ann Lee", 3)] and "unreadable" in rows[0]["notes"]
+    run({file: WORTH[5]})
+    assert scores(run({file: WORTH[3]})) == [("Ann Lee", 3)]
+
+
+def test_two_notebooks_of_one_name_graded_one_by_one_are_two_students(tmp_path, quiz):
+    saved(tmp_path, {"ann/hw.ipynb": WORTH[2], "bo/hw.ipynb": WORTH[3]})
+    for name in ("ann", "bo"):
+        file, table = tmp_path / name / "hw.ipynb", tmp_path / "grades.csv"
+        result = course("grade", quiz, file, "--out", table, "--no-sandbox")
+    assert "2 graded." in result.output
+
+
+def test_an_interrupted_regrade_with_other_limits_keeps_every_score(run, monkeypatch):
+    files = {f"s{points}.ipynb": content for points, content in WORTH.items()}
+    before = scores(run(files))
+
+    def interrupted(*_, **__):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(batch, "tqdm", interrupted)
+        rows = run(files, "--seconds", 9, "--jobs", 1, code=130)
+    assert scores(rows) == before and "from an earlier run" in rows[-1]["notes"]
+    rows = run(files, "--seconds", 9)
+    assert scores(rows) == before and not any(row["notes"] for row in rows)
+
+
+def test_a_score_from_before_the_checks_changed_is_flagged(run, quiz):
+    run({"ann.ipynb": WORTH[5]})
+    checks = quiz.with_suffix(".py")
+    checks.write_text(checks.read_text().replace("x + 0.5", "x + 0.25"))
+    ann, bo = run({"bo.ipynb": WORTH[5]})
+    assert "checks changed" in ann["notes"] and ann["score"] == "5" and not bo["notes"]
+
+
+@pytest.fixture
+def copies(tmp_path, quiz):
+    names = ["Name,ID", "Ada Lovelace,101", "Alan Turing,102", "Grace Hopper,103"]
+    files = assigned(tmp_path, names, sheet=quiz).values()
+    return [x.replace(b"raise NotImplementedError", b"return function(function(x))") for x in files]
+
+
+@pytest.mark.parametrize(
+    ("alan", "grace"),
+    [
+        ("turingalan_102_1_s.ipynb", "hoppergrace_103_2_scan.pdf"),
+        ("Alan Turing_7_assignsubmission_file/s.ipynb", "Grace Hopper_8_assignsubmission_file/a"),
+        ("aturing/s.ipynb", "Grace/scan.pdf"),
+        ("Turing, Alan.ipynb", "quiz_Grace_Hopper_103.pdf"),
+    ],
+)
+def test_a_classmates_copy_earns_nothing_and_the_right_student_is_missing(
+    run, copies, summary, tmp_path, alan, grace
+):
+    rows = run({alan: copies[0], grace: b"%PDF"}, "--assigned", tmp_path / "out")
+    (row,) = [row for row in rows if row["file"] == alan]
+    assert row["status"].startswith("wrong variant: it is the copy of Ada") and not row["score"]
+    assert "Ada Lovelace" in row["notes"] and "turing" in row["student"].lower()
+    assert missing(summary()) == ["Ada Lovelace (101)"]
+
+
+@pytest.mark.parametrize(
+    ("folders", "expected"),
+    [
+        (("ada", "alan"), [("Ada Lovelace (101)", 3)]),
+        (("s1", "s2"), [("s1", 3), ("s2", 3)]),
+    ],
+)
+def test_two_folders_with_one_copy_are_two_students(run, copies, tmp_path, folders, expected):
+    rows = run({f"{x}/s.ipynb": copies[0] for x in folders}, "--assigned", tmp_path / "out")
+    assert scores(rows) == expected and rows[0]["student"] != rows[1]["student"]
+    assert all("same variant" in row["notes"] for row in rows)
+
+
+def test_a_file_sent_by_email_joins_its_students_account(run, copies, summary, tmp_path):
+    option = "--assigned", tmp_path / "out"
+    run({"lovelaceada_101_1_s.ipynb": copies[0], "nickname_7_2_s.ipynb": copies[1]}, *option)
+    better = copies[0].replace(b"square = ...", b"square = 1")
+    rows = run({"Ada Lovelace.ipynb": better}, *option, name="late.zip")
+    assert scores(rows) == [("Ada Lovelace (101)", 3), ("nickname", 3)]
+    assert "Make sure" in rows[-1]["notes"] and missing(summary()) == ["Grace Hopper (103)"]
+
+
+def test_after_any_series_of_exports_each_students_latest_file_counts(run, monkeypatch):
+    def mark(content, *_):
+        right = {"square": content[0] & 1, "applied": content[0] & 2}
+        verdicts = {k: Verdict("Correct" if yes else "Not yet") for k, yes in right.items()}
+        return Result("graded", verdicts=verdicts)
+
+    monkeypatch.setattr(batch, "mark", mark)
+    monkeypatch.setattr(batch, "_runner", lambda *_: batch.Runner({}))
+    rng, latest = random.Random(0), {}
+    for week in range(25):
+        export = {f"S{n}": rng.randrange(4) for n in rng.sample(range(8), rng.randint(1, 4))}
+        latest |= {name: 2 * (bits & 1) + 3 * (bits >> 1) for name, bits in export.items()}
+        files = {
+            f"{name}_{name[1]}_assignsubmission_file/{rng.choice('ab')}.ipynb": bytes([bits, week])
+            for name, bits in export.items()
+        }
+        assert scores(run(files, name=rng.choice(["a.zip", "b.zip"]))) == sorted(latest.items())

@@ -1,0 +1,70 @@
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from course_lib.classroom import files, material
+from course_lib.classroom.student import personal_copy, server
+from course_lib.cli import app
+
+LESSON = Path(material.FIRST_LESSON)
+
+
+@pytest.fixture
+def launches(monkeypatch):
+    calls = []
+    monkeypatch.setattr(server, "launch", lambda *call: calls.append(call))
+    return calls
+
+
+def test_a_second_copy_keeps_edits_and_restores_what_is_missing(tmp_path):
+    assert personal_copy.copy_course(tmp_path).added == material.course_notebooks()
+    missing = material.course_notebooks()[-1]
+    (tmp_path / LESSON).write_text("my work")
+    (tmp_path / missing).unlink()
+    assert personal_copy.copy_course(tmp_path) == personal_copy.Copied(
+        added=[missing], kept=[LESSON]
+    )
+    assert (tmp_path / LESSON).read_text() == "my work"
+    files = {path.relative_to(tmp_path) for path in tmp_path.rglob("*") if path.is_file()}
+    assert files == set(material.course_notebooks())
+
+
+def test_an_interrupted_copy_leaves_no_half_notebook(tmp_path, monkeypatch):
+    def full_disk(path, content):
+        path.write_text("half")
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(Path, "write_bytes", full_disk)
+    with pytest.raises(OSError, match="No space"):
+        personal_copy.copy_course(tmp_path)
+    assert not list(tmp_path.rglob("*.ipynb"))
+
+
+def test_options_alone_open_the_checkout(launches):
+    assert CliRunner().invoke(app, ["lab", "--port", "9999", "--no-browser"]).exit_code == 0
+    assert launches == [(material.MATERIAL, ["--port", "9999", "--no-browser"])]
+
+
+def test_a_folder_gets_a_copy(launches, tmp_path):
+    folder = tmp_path.resolve() / "mes leçons"
+    assert CliRunner().invoke(app, ["lab", str(folder), "--no-browser"]).exit_code == 0
+    assert launches == [(folder, ["--no-browser"])] and (folder / LESSON).is_file()
+
+
+def test_a_file_in_place_of_the_folder_is_an_error(launches, tmp_path):
+    (tmp_path / "notes").write_text("mine")
+    result = CliRunner().invoke(app, ["lab", str(tmp_path / "notes")])
+    assert result.exit_code == 1 and "notes" in result.output and not launches
+
+
+def test_a_file_is_drafted_in_its_own_folder_and_so_gets_that_folders_permissions(
+    tmp_path, monkeypatch
+):
+    drafts, replace = [], Path.replace
+    monkeypatch.setattr(Path, "replace", lambda *paths: drafts.append(paths[0]) or replace(*paths))
+    files.write_whole(tmp_path / "whole", b"text")
+    (tmp_path / "plain").write_bytes(b"text")
+    assert [draft.parent for draft in drafts] == [tmp_path]
+    assert len(both := [*tmp_path.iterdir()]) == 2
+    assert len({(file.stat().st_mode, file.read_bytes()) for file in both}) == 1
