@@ -60,5 +60,5 @@ def test_a_lesson_runs_with_live_labs_and_no_warning(upload):
 
 
 def test_a_solved_sheet_earns_every_point(upload):
-    outputs = upload("exercises/solutions/01_gradient_descent.ipynb")
+    outputs = upload("exercises/solutions/01_solutions_gradient_descent.ipynb")
     assert "Score: 19 of 19" in json.dumps(outputs)

@@ -16,7 +16,7 @@ from tests.installing import run
 pytestmark = pytest.mark.slow
 
 LESSON = "notebooks/00_start_here.ipynb"
-SOLVED = "exercises/solutions/01_gradient_descent.ipynb"
+SOLVED = "exercises/solutions/01_solutions_gradient_descent.ipynb"
 
 
 @pytest.fixture(scope="module")
