@@ -17,7 +17,10 @@ from tests.browser import jupyterlab_session as session
 pytestmark = pytest.mark.slow
 
 PAGES = [path for path in material.course_notebooks() if path.parent.name != "solutions"]
-GUIDES = [f"docs/{page.stem}" for page in sorted((material.MATERIAL / "docs").glob("*.md"))]
+GUIDES = [
+    page.relative_to(material.MATERIAL).with_suffix("").as_posix()
+    for page in sorted((material.MATERIAL / "docs").rglob("*.md"))
+]
 PHONE = {"width": 375, "height": 700}
 
 

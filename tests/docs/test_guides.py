@@ -9,8 +9,8 @@ import pytest
 from course_lib.classroom import notebooks
 from course_lib.classroom.material import MATERIAL
 
-GUIDE = (MATERIAL / "docs" / "teaching.md").read_text("utf-8")
-SYLLABUS = (MATERIAL / "docs" / "syllabus.md").read_text("utf-8")
+GUIDE = (MATERIAL / "docs/lecturers/teaching.md").read_text("utf-8")
+SYLLABUS = (MATERIAL / "docs/lecturers/syllabus.md").read_text("utf-8")
 LESSONS = {path.name[:2]: path for path in sorted((MATERIAL / "notebooks").glob("[01]?_*.ipynb"))}
 PLANS = dict(re.findall(r"^## (\d\d) · (.*?)(?=^## |\Z)", GUIDE, re.MULTILINE | re.DOTALL))
 LAB_ROWS = {

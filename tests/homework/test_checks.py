@@ -1,4 +1,4 @@
-"""The kinds of check, on sheet 01 and on the examples of docs/homework.md as a private sheet."""
+"""The kinds of check, on sheet 01 and on the manual's examples as a private sheet."""
 
 import re
 import sys
@@ -27,7 +27,7 @@ WALK = "beta = 0\nfor j in {}:\n    beta = (beta + targets[j]) / 2\nreturn beta"
 
 @pytest.fixture(scope="module")
 def examples(tmp_path_factory):
-    page = (MATERIAL / "docs" / "homework.md").read_text("utf-8")
+    page = (MATERIAL / "docs/students/homework.md").read_text("utf-8")
     path = tmp_path_factory.mktemp("private") / "my quiz.py"
     path.write_text("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), "utf-8")
     return path

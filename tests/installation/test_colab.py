@@ -30,7 +30,7 @@ def pinned(environment):
 @pytest.fixture
 def upload(environment, pinned, project, tmp_path, monkeypatch):
     """Run a notebook with the manual's cell put first, and return its outputs."""
-    manual = (project / "docs/publishing.md").read_text("utf-8")
+    manual = (project / "docs/lecturers/publishing.md").read_text("utf-8")
     (instruction,) = re.findall(r"```text\n(.*?)```", manual.split("## Colab")[1], re.DOTALL)
     spec = tmp_path / "kernels" / "colab" / "kernel.json"
     spec.parent.mkdir(parents=True)

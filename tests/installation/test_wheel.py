@@ -27,7 +27,8 @@ def test_the_wheel_holds_the_course_and_no_litter(wheel):
     lessons = {f"material/{path.as_posix()}" for path in material.course_notebooks()}
     stored = {"data/LICENSE.md", "data/mnist_sample.npz", "labs/shared/full_size.json"}
     stored.add("classroom/publishing/site/course.css")
-    manual = {f"material/docs/{page.name}" for page in (material.MATERIAL / "docs").iterdir()}
+    pages = [page for page in (material.MATERIAL / "docs").rglob("*") if page.is_file()]
+    manual = {f"material/{page.relative_to(material.MATERIAL).as_posix()}" for page in pages}
     expected = lessons | stored | manual | {"material/README.md", "material/LICENSE"} | {"py.typed"}
     assert {name for name in names if not name.endswith(".py")} == {
         f"course_lib/{n}" for n in expected

@@ -187,7 +187,9 @@ def test_a_class_in_place_of_a_problem_is_named():
 
 def test_the_manuals_examples_print_what_it_says(capsys):
     code = "".join(
-        re.findall(r"```python\n(.*?)```", (MATERIAL / "docs/pac.md").read_text("utf-8"), re.DOTALL)
+        re.findall(
+            r"```python\n(.*?)```", (MATERIAL / "docs/library/pac.md").read_text("utf-8"), re.DOTALL
+        )
     )
     exec(code, {})
     assert capsys.readouterr().out.splitlines() == re.findall(r"print\(.*  # (.*)", code)

@@ -355,7 +355,7 @@ def test_a_bad_rule_is_named(digits, rule, message):
 
 
 def test_the_examples_in_the_manual_run(capsys):
-    page = (MATERIAL / "docs" / "stopping.md").read_text("utf-8")
+    page = (MATERIAL / "docs/library/stopping.md").read_text("utf-8")
     exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
     assert capsys.readouterr().out.count("Model(stopped by fifty") == 2
 

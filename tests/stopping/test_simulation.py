@@ -162,7 +162,7 @@ def test_the_extremes_give_no_nan(loss, mean_norm):
 
 
 def test_the_manuals_example_runs():
-    text, names = (MATERIAL / "docs" / "simulation.md").read_text("utf-8"), {}
+    text, names = (MATERIAL / "docs/library/simulation.md").read_text("utf-8"), {}
     exec(text.split("```python")[1].split("```")[0], names)
     assert names["trials"].updates.shape == (3, 1000)
 

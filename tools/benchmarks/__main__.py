@@ -1,4 +1,4 @@
-"""Every figure in docs/performance.md: `uv run python -m tools.benchmarks [PART ...]`.
+"""Every figure in docs/contributing/performance.md: `uv run python -m tools.benchmarks [PART ...]`.
 
 A part is a module of this folder whose `table()` yields a heading and then rows.
 """

@@ -18,10 +18,10 @@ ISOLATION = """--unshare-all --unshare-user --disable-userns --cap-drop ALL --di
 SYSTEM = ["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache"]
 CHECKS = Path(*sheets.__name__.split(".")[1:])  # within the package
 HOME = "/home/student"
-CHOICES = """Students' code is not run without one. The choices (docs/grading.md has the details):
+CHOICES = """Students' code is not run without one. The choices (see docs/lecturers/grading.md):
   - On Linux, install bubblewrap 0.8 or later: sudo apt install bubblewrap
   - On Windows, do that in WSL 2, and grade there.
-  - Grade in a container, with the command in docs/grading.md.
+  - Grade in a container, with the command in docs/lecturers/grading.md.
   - Add --no-sandbox, if you trust every submission with all your files and your network."""
 RESTRICTION = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 APPARMOR = """AppArmor seems to be blocking bubblewrap, as it does on Ubuntu 24.04. These two
@@ -29,7 +29,7 @@ commands allow that one program to make a sandbox. Run them once, and then grade
   printf 'abi <abi/4.0>,\\nprofile bwrap "{bwrap}" flags=(unconfined) {{\\n  userns,\\n}}\\n' \\
     | sudo tee /etc/apparmor.d/course-bwrap
   sudo apparmor_parser -r /etc/apparmor.d/course-bwrap
-Without sudo, see the other choices in docs/grading.md."""
+Without sudo, see the other choices in docs/lecturers/grading.md."""
 
 
 def python_command(secrets: Iterable[Path] = ()) -> list[str]:

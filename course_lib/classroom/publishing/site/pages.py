@@ -18,8 +18,11 @@ MATHEMATICS = ["losses", "optimize", "pac", "stopping", "data"]
 CHAPTERS = {
     "Lessons": "notebooks/*",
     "Sheets": "exercises/*",
-    "Guides": "docs/*",
+    "For students": "docs/students/*",
+    "For lecturers": "docs/lecturers/*",
+    "The library": "docs/library/*",
     "Library reference": "reference/*",
+    "For contributors": "docs/contributing/*",
 }
 
 
