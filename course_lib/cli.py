@@ -131,6 +131,8 @@ def assign(
         written = assign(master.load(sheet), names, out, seed)
     for row in listed.skipped:
         typer.echo(f"Skipped line {row}, which is no student.")
+    for row in listed.unidentified:
+        typer.echo(f"Line {row} has no identifier, and was read as a student.")
     typer.echo(f"The list has {len(names)} students, from {names[0]} to {names[-1]}.")
     kept = f", and kept the {len(names) - len(written)} that were there" * (
         len(written) < len(names)

@@ -32,6 +32,12 @@ class Section:
         return "\n\n".join(cell.source for cell in self.cells)
 
     @property
+    def guide(self) -> str:
+        """The statement without its hints, and then the solution."""
+        statement = HEADING.split(self.cells[0].source)[-1].partition("<details>")[0].strip()
+        return "\n\n".join([statement, *(c.source for c in self.cells if has_tag(c, "solution"))])
+
+    @property
     def checks(self) -> list[str]:
         return re.findall(r"""\.check\(["'](\w+)["']\)""", self.text)
 

@@ -9,10 +9,11 @@ import traitlets
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
+from course_lib.display.colors import GREEN, ORANGE
 from course_lib.display.controls import Control
 from course_lib.display.notice import notice
 from course_lib.display.picture import Bundle, agg, pixels, png, still
-from course_lib.display.style import GREEN, ORANGE, WIDTH
+from course_lib.display.style import WIDTH
 
 
 class Reading(NamedTuple):

@@ -9,7 +9,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
 from numpy.typing import ArrayLike, NDArray
 
-from course_lib.display.style import DASHED, INK, PALE
+from course_lib.display.colors import INK, PALE
+from course_lib.display.style import DASHED
 from course_lib.inputs import Array
 
 Span = tuple[float, float]

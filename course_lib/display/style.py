@@ -8,9 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-# Okabe and Ito's palette, which survives the common kinds of colour blindness.
-BLUE, RED, GREEN, PURPLE, ORANGE = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00"
-INK, GREY, PALE = "#222222", "#777777", "#C8CDD2"
+from course_lib.display.colors import BLUE, GREEN, INK, ORANGE, PURPLE, RED
+
 WIDTH = 900  # pixels
 DASHED: dict[str, Any] = {"color": INK, "linestyle": "--", "linewidth": 1.5}  # a bound, or a truth
 DOTTED: dict[str, Any] = {"color": INK, "linestyle": ":", "linewidth": 1.5}  # a goal, or a level

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from course_lib import inputs
-from course_lib.display.style import GREY
+from course_lib.display.colors import GREY
 from course_lib.homework import kernel, written
 from course_lib.homework.catalogue import SheetName, exercises_of
 from course_lib.homework.judges.form import Check, forms, without_numbers

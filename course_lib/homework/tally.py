@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from course_lib.display.style import BLUE
+from course_lib.display.colors import BLUE
 from course_lib.homework.judges.form import Check, Form
 from course_lib.homework.judges.verdict import Feedback, Verdict
 

@@ -14,18 +14,10 @@ from numpy.typing import ArrayLike
 
 from course_lib import data, losses, optimize
 from course_lib.display import Lab, Picture, Reading
+from course_lib.display.colors import BLUE, GREY, PALE, RED
 from course_lib.display.controls import buttons, evenly, slider
 from course_lib.display.marks import curves, frame, move, moving, star, theory, valley_rings
-from course_lib.display.style import (
-    BLUE,
-    DASHED,
-    DOTTED,
-    GREY,
-    PALE,
-    RED,
-    legend_below,
-    panels,
-)
+from course_lib.display.style import DASHED, DOTTED, legend_below, panels
 from course_lib.inputs import Array
 from course_lib.labs.shared.digits import SIDE
 from course_lib.labs.shared.rule_race import EPOCHS, Result

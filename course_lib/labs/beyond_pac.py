@@ -9,19 +9,10 @@ from numpy.typing import ArrayLike
 
 from course_lib import data, losses, pac
 from course_lib.display import Lab, Picture, Reading
+from course_lib.display.colors import BLUE, GREEN, GREY, ORANGE, RED
 from course_lib.display.controls import buttons, slider
 from course_lib.display.marks import frame, move, moving, theory
-from course_lib.display.style import (
-    BLUE,
-    DASHED,
-    DOTTED,
-    GREEN,
-    GREY,
-    ORANGE,
-    RED,
-    legend_below,
-    panels,
-)
+from course_lib.display.style import DASHED, DOTTED, legend_below, panels
 from course_lib.inputs import Array
 from course_lib.labs.shared.pac_figures import (
     DELTA,

@@ -7,9 +7,10 @@ from numpy.typing import ArrayLike
 
 from course_lib import data, losses, optimize
 from course_lib.display import Lab, Picture, Reading
+from course_lib.display.colors import BLUE, GREY, INK, RED
 from course_lib.display.controls import evenly, slider
 from course_lib.display.marks import contours, curves, frame, move, moving, star, theory
-from course_lib.display.style import BLUE, GREY, INK, RED, legend_below, panels
+from course_lib.display.style import legend_below, panels
 from course_lib.inputs import Array
 from course_lib.labs.shared.digits import first_digits, weight_image
 

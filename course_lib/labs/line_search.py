@@ -9,9 +9,10 @@ from matplotlib.lines import Line2D
 
 from course_lib import losses, optimize
 from course_lib.display import Lab, Picture, Reading
+from course_lib.display.colors import BLUE, GREEN, GREY, INK, RED
 from course_lib.display.controls import buttons, evenly, slider
 from course_lib.display.marks import band, contours, frame, move, moving, star, theory
-from course_lib.display.style import BLUE, DOTTED, GREEN, GREY, INK, RED, legend_below, panels
+from course_lib.display.style import DOTTED, legend_below, panels
 from course_lib.inputs import Array
 from course_lib.labs.shared.race import FINISH, tracks
 

@@ -9,9 +9,10 @@ from numpy.typing import ArrayLike
 
 from course_lib import optimize
 from course_lib.display import Lab, Picture, Reading
+from course_lib.display.colors import BLUE, GREEN, GREY, INK, PALE, RED
 from course_lib.display.controls import buttons, slider
 from course_lib.display.marks import curves, frame, move, moving, star, theory
-from course_lib.display.style import BLUE, GREEN, GREY, INK, PALE, RED, legend_below, panels
+from course_lib.display.style import legend_below, panels
 from course_lib.inputs import Array
 from course_lib.labs.shared.problems import digit_problem, line_fit, single_gradients
 

@@ -11,18 +11,10 @@ from numpy.typing import ArrayLike
 
 from course_lib import data, pac
 from course_lib.display import Lab, Picture, Reading
+from course_lib.display.colors import BLUE, GREEN, GREY, RED
 from course_lib.display.controls import buttons, evenly, slider
 from course_lib.display.marks import frame, move, moving, theory
-from course_lib.display.style import (
-    BLUE,
-    DASHED,
-    DOTTED,
-    GREEN,
-    GREY,
-    RED,
-    legend_below,
-    panels,
-)
+from course_lib.display.style import DASHED, DOTTED, legend_below, panels
 from course_lib.inputs import Array, Seed
 from course_lib.labs.shared.digits import weight_image
 from course_lib.labs.shared.pac_figures import (

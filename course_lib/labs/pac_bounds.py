@@ -9,9 +9,10 @@ from numpy.typing import ArrayLike
 
 from course_lib import pac
 from course_lib.display import Lab, Picture, Reading
+from course_lib.display.colors import GREEN, GREY, INK, RED
 from course_lib.display.controls import buttons, slider
 from course_lib.display.marks import frame, move, moving, theory
-from course_lib.display.style import DOTTED, GREEN, GREY, INK, RED, canvas, legend_below, panels
+from course_lib.display.style import DOTTED, canvas, legend_below, panels
 from course_lib.inputs import Array
 from course_lib.labs.shared.pac_figures import (
     DELTA,

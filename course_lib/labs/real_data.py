@@ -10,20 +10,10 @@ from scipy.special import ndtr
 
 from course_lib import data, stopping
 from course_lib.display import Lab, Picture, Reading
+from course_lib.display.colors import BLUE, GREEN, GREY, INK, ORANGE, PALE, PURPLE, RED
 from course_lib.display.controls import buttons, slider
 from course_lib.display.marks import frame, move, moving, theory
-from course_lib.display.style import (
-    BLUE,
-    GREEN,
-    GREY,
-    INK,
-    ORANGE,
-    PALE,
-    PURPLE,
-    RED,
-    legend_below,
-    panels,
-)
+from course_lib.display.style import legend_below, panels
 from course_lib.inputs import Array
 from course_lib.labs.shared import trials
 from course_lib.labs.shared.digits import accuracy_on_test_set, weight_image

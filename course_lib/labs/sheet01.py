@@ -7,9 +7,10 @@ from numpy.typing import ArrayLike
 
 from course_lib import data
 from course_lib.display import Lab, Picture, Reading
+from course_lib.display.colors import BLUE, GREY, RED
 from course_lib.display.controls import slider
 from course_lib.display.marks import frame, move, moving, theory
-from course_lib.display.style import BLUE, GREY, RED, canvas, legend_below, panels
+from course_lib.display.style import canvas, legend_below, panels
 from course_lib.labs.shared.digits import weight_image
 
 

@@ -7,9 +7,10 @@ from numpy.typing import ArrayLike
 
 from course_lib import losses, optimize
 from course_lib.display import Lab, Reading
+from course_lib.display.colors import BLUE, RED
 from course_lib.display.controls import evenly, slider
 from course_lib.display.marks import frame, move, moving
-from course_lib.display.style import BLUE, DOTTED, RED, legend_below, panels
+from course_lib.display.style import DOTTED, legend_below, panels
 
 
 def units_lab(rescaled_descent: Callable[..., ArrayLike]) -> Lab:

@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike
 
 from course_lib import losses
 from course_lib.display import Lab, Picture, Reading
+from course_lib.display.colors import BLUE, GREEN, INK, RED
 from course_lib.display.controls import slider
 from course_lib.display.marks import frame, move, moving, theory
-from course_lib.display.style import BLUE, DOTTED, GREEN, INK, RED, legend_below, panels
+from course_lib.display.style import DOTTED, legend_below, panels
 from course_lib.inputs import Array
 from course_lib.labs.shared.problems import compact_digits, minimiser
 

@@ -7,8 +7,9 @@ from numpy.typing import ArrayLike
 
 from course_lib import optimize
 from course_lib.display import Picture
+from course_lib.display.colors import GREY
 from course_lib.display.marks import band, curves, frame
-from course_lib.display.style import GREY, legend_below, panels
+from course_lib.display.style import legend_below, panels
 from course_lib.labs.shared.problems import DISTANCE, Regression, line_fit
 
 Answer = Callable[..., ArrayLike]

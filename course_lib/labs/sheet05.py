@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike
 
 from course_lib import losses, optimize
 from course_lib.display import Lab, Picture, Reading
+from course_lib.display.colors import BLUE, INK, PALE
 from course_lib.display.controls import slider
 from course_lib.display.marks import band, curves, frame, move, moving, theory
-from course_lib.display.style import BLUE, INK, PALE, legend_below, panels
+from course_lib.display.style import legend_below, panels
 from course_lib.inputs import Array
 from course_lib.labs.shared.problems import (
     compact_digits,

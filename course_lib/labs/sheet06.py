@@ -7,9 +7,10 @@ import numpy as np
 
 from course_lib import losses, optimize
 from course_lib.display import Lab, Picture, Reading
+from course_lib.display.colors import BLUE, RED
 from course_lib.display.controls import evenly, slider
 from course_lib.display.marks import band, frame, move, moving
-from course_lib.display.style import BLUE, RED, legend_below, panels
+from course_lib.display.style import legend_below, panels
 from course_lib.inputs import Array
 from course_lib.labs.shared.problems import compact_digits
 from course_lib.optimize import rules

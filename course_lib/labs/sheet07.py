@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from course_lib.display import Lab, Picture, Reading
+from course_lib.display.colors import BLUE, GREEN, GREY, RED
 from course_lib.display.controls import slider
 from course_lib.display.marks import frame, move, moving, theory
-from course_lib.display.style import BLUE, GREEN, GREY, RED, legend_below, panels
+from course_lib.display.style import legend_below, panels
 from course_lib.inputs import Array
 from course_lib.labs.shared.pac_figures import examples, mean_and_quartiles
 

@@ -8,9 +8,10 @@ import numpy as np
 
 from course_lib import pac
 from course_lib.display import Lab, Picture, Reading
+from course_lib.display.colors import BLUE, GREEN, RED
 from course_lib.display.controls import slider
 from course_lib.display.marks import frame, move, moving, theory
-from course_lib.display.style import BLUE, DOTTED, GREEN, RED, legend_below, panels
+from course_lib.display.style import DOTTED, legend_below, panels
 from course_lib.labs.shared.pac_figures import skyline
 
 EPSILON = 0.1

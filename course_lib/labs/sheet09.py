@@ -7,9 +7,10 @@ from numpy.typing import ArrayLike
 
 from course_lib import pac
 from course_lib.display import Lab, Picture, Reading
+from course_lib.display.colors import GREEN, INK, RED
 from course_lib.display.controls import evenly, slider
 from course_lib.display.marks import band, frame, move, moving, theory
-from course_lib.display.style import DOTTED, GREEN, INK, RED, legend_below, panels
+from course_lib.display.style import DOTTED, legend_below, panels
 from course_lib.labs.shared.pac_figures import DELTA, examples
 
 LOW, HIGH = 0.3, 0.7

@@ -9,9 +9,10 @@ from scipy.special import expit
 
 from course_lib import stopping
 from course_lib.display import Lab, Picture, Reading
+from course_lib.display.colors import BLUE, GREEN, GREY, INK, PURPLE, RED
 from course_lib.display.controls import evenly, slider
 from course_lib.display.marks import frame, move, moving, theory
-from course_lib.display.style import BLUE, GREEN, GREY, INK, PURPLE, RED, legend_below, panels
+from course_lib.display.style import legend_below, panels
 from course_lib.stopping.gaussian import density
 
 MU, SIGMA = np.eye(20)[0], 0.5

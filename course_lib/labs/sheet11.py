@@ -8,9 +8,10 @@ import numpy as np
 
 from course_lib import stopping
 from course_lib.display import Lab, Picture, Reading
+from course_lib.display.colors import BLUE, GREEN, GREY, RED
 from course_lib.display.controls import buttons, evenly, slider
 from course_lib.display.marks import frame, move, moving, theory
-from course_lib.display.style import BLUE, GREEN, GREY, RED, legend_below, panels
+from course_lib.display.style import legend_below, panels
 from course_lib.inputs import Array
 from course_lib.stopping.simulation import FIRES_AT
 

@@ -9,9 +9,10 @@ from scipy.special import ndtr
 
 from course_lib import data
 from course_lib.display import Lab, Picture, Reading
+from course_lib.display.colors import BLUE, GREY, INK, RED
 from course_lib.display.controls import slider
 from course_lib.display.marks import frame, move, moving
-from course_lib.display.style import BLUE, GREY, INK, RED, legend_below, panels
+from course_lib.display.style import legend_below, panels
 from course_lib.inputs import Array
 from course_lib.labs.shared import trials
 

@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike
 
 from course_lib import pac, stopping
 from course_lib.display import Lab, Picture, Reading
+from course_lib.display.colors import BLUE, GREY, RED
 from course_lib.display.controls import evenly, slider
 from course_lib.display.marks import frame, move, moving, theory
-from course_lib.display.style import BLUE, GREY, RED, legend_below, panels
+from course_lib.display.style import legend_below, panels
 from course_lib.stopping.algorithm import sgd_steps
 
 EPSILON, DELTA = 0.1, 0.05

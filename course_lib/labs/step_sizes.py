@@ -4,9 +4,10 @@ import numpy as np
 
 from course_lib import losses, optimize
 from course_lib.display import Lab, Picture, Reading
+from course_lib.display.colors import BLUE, GREY, INK, PALE, RED
 from course_lib.display.controls import buttons, evenly, slider
 from course_lib.display.marks import contours, frame, move, moving, star, theory, valley_rings
-from course_lib.display.style import BLUE, DOTTED, GREY, INK, PALE, RED, legend_below, panels
+from course_lib.display.style import DOTTED, legend_below, panels
 from course_lib.inputs import Array
 from course_lib.labs.shared.problems import compact_digits, minimiser
 

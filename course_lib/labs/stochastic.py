@@ -7,9 +7,10 @@ from numpy.typing import ArrayLike
 
 from course_lib import optimize
 from course_lib.display import Lab, Picture, Reading
+from course_lib.display.colors import BLUE, GREEN, INK, RED
 from course_lib.display.controls import buttons, evenly, slider
 from course_lib.display.marks import band, curves, frame, move, moving, theory
-from course_lib.display.style import BLUE, DOTTED, GREEN, INK, RED, legend_below, panels
+from course_lib.display.style import DOTTED, legend_below, panels
 from course_lib.inputs import Array, Seed
 from course_lib.labs.shared.problems import (
     DISTANCE,

@@ -10,9 +10,10 @@ from scipy.special import expit
 
 from course_lib import data, losses, stopping
 from course_lib.display import Lab, Picture, Reading
+from course_lib.display.colors import BLUE, GREEN, GREY, INK, PALE, RED
 from course_lib.display.controls import buttons, evenly, slider
 from course_lib.display.marks import band, contours, curves, frame, move, moving, star, theory
-from course_lib.display.style import BLUE, GREEN, GREY, INK, PALE, RED, legend_below, panels
+from course_lib.display.style import legend_below, panels
 from course_lib.inputs import Array, Seed
 from course_lib.labs.shared.digits import (
     accuracy_on_test_set,

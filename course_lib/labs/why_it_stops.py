@@ -12,9 +12,10 @@ from scipy.special import ndtr, ndtri
 
 from course_lib import stopping
 from course_lib.display import Lab, Picture, Reading
+from course_lib.display.colors import BLUE, GREEN, GREY, INK, RED
 from course_lib.display.controls import buttons, evenly, slider
 from course_lib.display.marks import curves, frame, move, moving, theory
-from course_lib.display.style import BLUE, GREEN, GREY, INK, RED, legend_below, panels
+from course_lib.display.style import legend_below, panels
 from course_lib.inputs import Array
 from course_lib.stopping import bounds
 from course_lib.stopping.algorithm import LossName

@@ -1,10 +1,12 @@
-"""`course grade` in its sandbox, on zips of 100 and of 1,000 copies of sheet 01. Takes ten minutes.
+"""`course grade` in its sandbox, on classes of 60 for three sheets. Takes two minutes.
 
-Each copy has its stored outputs, a written answer, and some of the tested wrong answers.
+Each copy has its stored outputs, and some of the tested wrong answers. Set COMPARE_WITH to another
+installation's `course` command to time that in the same run, and CLASS_SIZE for other classes.
 """
 
 import csv
 import json
+import os
 import random
 import subprocess
 import sys
@@ -14,45 +16,70 @@ import zipfile
 from contextlib import suppress
 from pathlib import Path
 
-import nbformat
 import psutil
 
 from course_lib.classroom.authoring.master import load
+from course_lib.classroom.execution.definitions import defined_by, statements
+from course_lib.classroom.outline import has_tag
 from tests.homework.answers import answers_to, cell_of
 
+SHEETS = os.environ.get("SHEETS", "01 05 11").split()
+CLASS_SIZE = int(os.environ.get("CLASS_SIZE", 60))
+OURS, OTHER = Path(sys.executable).with_name("course"), os.environ.get("COMPARE_WITH")
 
-def submissions(count):
-    master, rng = load("01").notebook, random.Random(0)
-    for student in range(count):
-        slips = [
-            cell_of(answers.signature, rng.choice(list(answers.wrong_bodies()))[0])
-            for answers in answers_to("01").ANSWERS
+
+def submissions(sheet):
+    master, answers, rng = load(sheet).notebook, answers_to(sheet), random.Random(0)
+    for student in range(1, CLASS_SIZE + 1):
+        slips = {
+            tested.name: cell_of(tested.signature, rng.choice(list(tested.wrong_bodies()))[0])
+            for tested in answers.ANSWERS
             if rng.random() < 0.3
-        ]
-        cells = [*master.cells, *map(nbformat.v4.new_code_cell, slips)]
-        yield f"student_{student + 1}_7_01.ipynb", json.dumps(master | {"cells": cells})
+        }
+        cells = [master.cells[1] | {"source": "import math\n" + getattr(answers, "PRELUDE", "")}]
+        for cell in master.cells:
+            if not has_tag(cell, "solution"):
+                cells.append(cell)
+            elif cell.cell_type == "code":
+                names = {name for node in statements(cell.source) for name in defined_by(node)}
+                source = next((slips[name] for name in names if name in slips), cell.source)
+                cells.append(cell | {"source": source})
+        cells.insert(2, cells.pop(0))
+        yield f"student{'abcdefghij'[student % 10]}_{student}_7_s.ipynb", master | {"cells": cells}
 
 
-def measured(count):
+def measured(course, sheet, export):
+    """Seconds, the peak megabytes of the grader with its sandboxes, and the scores."""
     with tempfile.TemporaryDirectory() as scratch:
-        export, marks = Path(scratch) / "export.zip", Path(scratch) / "grades.csv"
-        with zipfile.ZipFile(export, "w", zipfile.ZIP_DEFLATED) as archive:
-            for name, content in submissions(count):
-                archive.writestr(name, content)
-        command = [Path(sys.executable).with_name("course"), "grade", "01", export, "--out", marks]
-        start, own, overall = time.perf_counter(), 0, 0
-        grader = psutil.Popen([*command, "--jobs", "2"], stdout=subprocess.DEVNULL)
+        marks = Path(scratch) / "grades.csv"
+        command = [course, "grade", sheet, export, "--out", marks, "--jobs", "2", "--seed", "1"]
+        start, peak = time.perf_counter(), 0
+        grader = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         while grader.poll() is None:
             with suppress(psutil.NoSuchProcess):
-                sizes = [p.memory_info().rss for p in [grader, *grader.children(recursive=True)]]
-                own, overall = max(own, sizes[0]), max(overall, sum(sizes))
+                family = [grader, *grader.children(recursive=True)]
+                peak = max(peak, sum(process.memory_info().rss for process in family))
             time.sleep(0.2)
         seconds = time.perf_counter() - start
         with marks.open(encoding="utf-8") as file:
-            assert [row["status"] for row in csv.DictReader(file)] == ["graded"] * count
-    return [f"{count:,}", f"{seconds:.0f}", f"{own / 1e6:.0f}", f"{overall / 1e6:.0f}"]
+            scores = [int(row["score"]) for row in csv.DictReader(file)]
+    assert len(scores) == CLASS_SIZE
+    return seconds, peak / 1e6, scores
 
 
 def table():
-    yield ["Submissions", "Seconds", "Peak memory of the grader, MB", "With its sandboxes, MB"]
-    yield from map(measured, (100, 1000))
+    compared = ["The other, seconds", "Ratio", "Scores that differ"] if OTHER else []
+    yield ["Sheet", "Submissions", "Seconds", "Peak memory, MB", *compared]
+    for sheet in SHEETS:
+        with tempfile.TemporaryDirectory() as scratch:
+            export = Path(scratch) / "export.zip"
+            with zipfile.ZipFile(export, "w", zipfile.ZIP_DEFLATED) as archive:
+                for name, notebook in submissions(sheet):
+                    archive.writestr(name, json.dumps(notebook))
+            seconds, memory, scores = measured(OURS, sheet, export)
+            row = [sheet, f"{CLASS_SIZE:,}", f"{seconds:.1f}", f"{memory:.0f}"]
+            if OTHER:
+                theirs, _, their_scores = measured(OTHER, sheet, export)
+                differing = sum(a != b for a, b in zip(scores, their_scores, strict=True))
+                row += [f"{theirs:.1f}", f"{theirs / seconds:.1f}", str(differing)]
+        yield row

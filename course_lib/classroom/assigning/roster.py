@@ -34,7 +34,7 @@ CANVAS_ROW = re.compile(r"manual posting.*|muted|points possible|student, test|t
 COMMENT = re.compile(r"\s*(# |```|sep=.?\s*$)")
 TOTAL = re.compile(
     r"\W*((grand )?totals?|sum|count|average|mean|summe|gesamt|anzahl)( students)?[\W\d]*"
-    r"|\d+ students",
+    r"|\d+ students|(total|number of|exported|generated) (?-i:[a-z\d]).*",
     re.I,
 )
 TITLE = re.compile(r"\b(class|list|names?|participants|roster|students|liste|teilnehmer)\b", re.I)
@@ -62,19 +62,35 @@ class Roster:
 
     students: dict[str, Row] = field(default_factory=dict)
     skipped: list[Row] = field(default_factory=list)
+    identified: dict[str, Row] = field(default_factory=dict)  # by identifier
+
+    @property
+    def unidentified(self) -> list[Row]:
+        """Rows with no identifier, where others have one. They may be titles of groups."""
+        lines = {row.line for row in self.identified.values()}
+        return [row for row in self.students.values() if lines and row.line not in lines]
 
     def add(self, label: str, name: str, row: Row) -> None:
         if not 0 < len(label) <= LONGEST_LABEL or re.search(r"[\x00-\x1f]", label):
             raise Unclear(row, "has no usable name. Write one, or delete the line.")
         if TOTAL.fullmatch(name or label) or _key(name) in HEADINGS:
-            raise Unclear(row, "looks like a total or a heading. Delete it, or write a full name.")
-        if re.search(r"\dE\+\d", label):
-            raise Unclear(row, "has an identifier that a spreadsheet rounded. Write it in full.")
-        if (first := self.students.setdefault(label, row)) != row:
             raise Unclear(
                 row,
-                f"repeats line {first.line}. Remove one, or tell the two students apart with a "
-                'column headed "ID".',
+                "looks like a total or a heading. Delete it, or write a full name. If your list "
+                "has no heading, add one such as Name,ID.",
+            )
+        if re.search(r"\dE\+\d", label):
+            raise Unclear(row, "has an identifier that a spreadsheet rounded. Write it in full.")
+        identifier = label.removeprefix(name).strip(" ()")
+        first = self.students.setdefault(label, row)
+        if first == row and identifier:  # one that is only a placeholder may repeat
+            unique = re.search(r"[1-9@]", identifier)
+            first = self.identified.setdefault(identifier if unique else label, row)
+        if first != row:
+            raise Unclear(
+                row,
+                f"repeats line {first.line}. Remove one, or give each student an identifier of "
+                'their own, in a column headed "ID".',
             )
 
 
@@ -153,7 +169,7 @@ def _from_names(lines: Sequence[str], is_csv: bool) -> Roster:
         name = ", ".join(filled)
         if COMMENT.match(row.text):
             roster.skipped.append(row)
-        elif len(filled) > (1 if is_csv else 2) or ";" in name:
+        elif len(filled) > (1 if is_csv else 2) or re.search(r";|\S\t+\S", row.text.strip(" ;\n")):
             raise Unclear(
                 row,
                 "has several columns, and the list has no heading such as Name, ID or Email. Add "
@@ -185,7 +201,7 @@ def _rows(lines: Sequence[str], delimiter: str) -> list[Row]:
 
 
 def _key(heading: str) -> str:
-    return re.sub(r"[\W_]", "", heading.casefold())
+    return re.sub(r"[\W_]", "", heading.casefold().replace("(s)", ""))
 
 
 def _label(row: Mapping[str, str], keys: Sequence[str]) -> tuple[str, str]:

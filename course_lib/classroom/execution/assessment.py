@@ -47,7 +47,7 @@ def assess(
         if unfinished or (not verdict.is_accepted and findings.was_cut_short(name)):
             notes.append(f"An attempt at {name} did not run or did not finish.")
         verdicts[name] = _brief(unfinished or verdict)
-    if findings.met_circumstance() and not all(v.is_accepted for v in verdicts.values()):
+    if findings.met_circumstance([name for name in checks if not verdicts[name].is_accepted]):
         notes.append(CIRCUMSTANCE)
     return Assessment(verdicts, findings.cell_errors(), notes)
 

@@ -12,6 +12,7 @@ from course_lib.classroom.submission import Submission
 from course_lib.homework.judges.verdict import Verdict, not_yet
 
 NOT_RUN = "Your answer is in a comment or a text cell, so it was not run. It needs a code cell."
+CODE = re.compile(r"\breturn |\w\s*=\s*(?!\.\.\.)\S")
 COMMENT = re.compile(r"^[ \t]*#+", re.MULTILINE)
 
 
@@ -55,20 +56,24 @@ class Attempts:
             place += kind == "code"
             if kind != "code":
                 added = [] if HEADING.search(source) else added
-            elif re.search(rf"""\.check\(["']{name}["']""", source):
+                continue
+            if any(self._is_new(line.partition("#")[0]) for line in source.splitlines()):
+                added.append(place)
+            if re.search(rf"""\.check\(["']{name}["']""", source):
                 yield from added
                 return
-            elif any(self._is_new(line.partition("#")[0]) for line in source.splitlines()):
-                added.append(place)
 
     def _is_in_text(self, name: str) -> bool:
-        lines = (line for _, source in self.work.cells for line in source.splitlines())
-        return any(
-            _definition(name).match(bare := COMMENT.sub("", line))
-            and self._is_new(line)
-            and self._is_new(bare)
-            for line in lines
-        )
+        """Whether a cell would define it, with code of the student's, if all its lines ran."""
+        for _, source in self.work.cells:
+            typed = source.splitlines()
+            bare = [COMMENT.sub("", line) for line in typed]
+            own = (
+                b for t, b in zip(typed, bare, strict=True) if self._is_new(t) and self._is_new(b)
+            )
+            if any(map(_definition(name).match, bare)) and any(map(CODE.search, own)):
+                return True
+        return False
 
     def _is_new(self, line: str) -> bool:
         return "".join(line.split()) not in self._given_lines

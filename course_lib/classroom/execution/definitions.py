@@ -31,6 +31,14 @@ def defined_by(statement: ast.AST) -> set[str]:
     return set()
 
 
+def called_by(statement: ast.AST) -> str:
+    """The function that it calls, if it is one call and no more."""
+    match statement:
+        case ast.Expr(value=ast.Call(func=function)):
+            return ast.unparse(function)
+    return ""
+
+
 def starters_in(cells: Iterable[str], answers: Collection[str]) -> set[str]:
     """The statements of a blank sheet that define its `answers`, without comments or layout."""
     found = (statement for cell in cells for statement in statements(cell) or [])

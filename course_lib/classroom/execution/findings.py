@@ -1,7 +1,7 @@
 """What a run of a notebook found, and which of its looks at an answer count."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, NamedTuple
@@ -94,8 +94,11 @@ class Findings:
         """Whether the answer, as the notebook left it, was halted or reached a starter's line."""
         return any(self._errors(look.step) & CUT_SHORT for look in self.looks[name][-1:])
 
-    def met_circumstance(self) -> bool:
-        return any(self._errors(step) & CIRCUMSTANCES for step in {*self.faults, *self.outcomes})
+    def met_circumstance(self, lost: Collection[str]) -> bool:
+        """Whether a cell did, or the last look at one of the answers that `lost` their points."""
+        cells = [step for step in self.faults if step[:1].isdecimal()]
+        probes = [look.step for name in lost for look in self.looks[name][-1:]]
+        return bool(lost) and any(self._errors(step) & CIRCUMSTANCES for step in cells + probes)
 
     def _errors(self, step: str) -> set[str | None]:
         kinds = {outcomes[-1].get("error") for outcomes in self.outcomes.get(step, ())}

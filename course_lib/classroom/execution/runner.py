@@ -16,10 +16,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event
-from time import monotonic
+from time import monotonic, sleep
 from typing import Any, BinaryIO
 
+from course_lib.classroom.execution.confinement import Limits
 from course_lib.classroom.execution.findings import STOPPED, Fault, Findings, Look
+from course_lib.classroom.execution.status import INTERRUPTED, Status, Unfinished
 from course_lib.classroom.execution.worker import LONGEST_REPORT, OUT_OF_MEMORY, Job
 
 SECONDS_PER_STEP = 30
@@ -27,8 +29,8 @@ GIGABYTES = 2
 PATIENCE = 3  # overruns, after which each step gets a tenth of the time
 STEPS_PER_NOTEBOOK = 20  # a whole notebook may take as long as this many steps
 SECONDS_TO_START = 120
+POLL_SECONDS = 0.01
 MOST_FAULTS = 2000
-INTERRUPTED = "not graded: the batch was interrupted"
 ENVIRONMENT = {
     "MPLBACKEND": "agg",
     "OMP_NUM_THREADS": "1",
@@ -37,10 +39,6 @@ ENVIRONMENT = {
     "PYTHONUTF8": "1",
 }
 WORKER = ["-P", "-c", f"from {Job.__module__} import main; main()"]
-
-
-class Unfinished(ValueError):
-    """A run that has no score. The message is its status."""
 
 
 @dataclass(frozen=True)
@@ -61,11 +59,11 @@ class Runner:
         folder, files = (beside, {}) if isinstance(beside, Path) else (None, beside or {})
         findings, allowed = Findings(), STEPS_PER_NOTEBOOK * self.seconds + SECONDS_TO_START
         deadline, memory = monotonic() + allowed, int(self.gigabytes * 2**30)
-        limits = memory, int(allowed), bool(self.sandbox)
+        limits = Limits(memory, int(allowed), bool(self.sandbox))
         while True:
             findings.looks.clear()
             skipped = {*findings.stopped, *findings.outcomes}
-            job = Job(cells, self.probes, starters, files, skipped, *limits)
+            job = Job(cells, self.probes, starters, files, skipped, limits)
             with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
                 if self._attempt(job, Path(scratch), folder, findings, deadline):
                     return findings
@@ -100,9 +98,8 @@ class Runner:
         seconds = self.seconds if len(findings.stopped) < PATIENCE else max(self.seconds / 10, 1)
         step, due = None, monotonic() + SECONDS_TO_START
         while True:
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(0.1)
-            code = process.returncode
+            sleep(POLL_SECONDS)
+            code = process.poll()
             for message in _messages(log):
                 if "start" in message:
                     step, due = str(message["start"])[:100], monotonic() + seconds
@@ -119,15 +116,16 @@ class Runner:
             if self.interrupted.is_set():
                 raise Unfinished(INTERRUPTED)
             if monotonic() > deadline:
-                raise Unfinished(f"timed out: still running at {_place(step or '')}")
+                raise Unfinished(Status("timed out", f"still running at {_place(step or '')}"))
             if code is None and monotonic() < due:
                 continue
             if step is None:
                 log.seek(0)
                 said = log.read(100_000).decode(errors="replace").strip().rpartition("\n")[2]
-                raise Unfinished(f"not graded: Python did not start: {said}")
+                raise Unfinished(Status("not graded", f"Python did not start: {said}"))
             if code not in (None, OUT_OF_MEMORY):
-                raise Unfinished(f"crashed: Python died at {_place(step)}, with exit code {code}")
+                cause = f"Python died at {_place(step)}, with exit code {code}"
+                raise Unfinished(Status("crashed", cause))
             findings.faults[step] = Fault(
                 STOPPED,
                 f"was stopped after {seconds:g} s."

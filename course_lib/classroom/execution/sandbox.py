@@ -8,8 +8,8 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
+from course_lib.classroom.execution.confinement import LARGEST_FILE
 from course_lib.classroom.execution.runner import ENVIRONMENT
-from course_lib.classroom.execution.worker import LARGEST_FILE
 from course_lib.classroom.material import PACKAGE, WHEEL_MATERIAL
 from course_lib.homework import sheets
 

@@ -5,39 +5,43 @@ is a top-level statement or a probe. An answer is probed where it is defined, wh
 checks it, and at the end. `runner` keeps the time.
 """
 
-import ast
-import asyncio
-import inspect
 import json
 import os
 import pickle
 import re
 import sys
+from collections import deque
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
-from types import SimpleNamespace
+from types import CodeType, SimpleNamespace
 from typing import Any, Literal, NamedTuple, NoReturn, TextIO
 
 import cloudpickle  # type: ignore[import-untyped]
-from IPython.core.interactiveshell import InteractiveShell
-from traitlets.config import Config
 
 import course_lib.homework.sheet
-from course_lib.classroom.execution.definitions import defined_by, is_starter
+from course_lib.classroom.execution.confinement import Limits, impose
+from course_lib.classroom.execution.definitions import called_by, defined_by, is_starter
+from course_lib.classroom.execution.interpreter import Interpreter
 from course_lib.homework.judges.number import holds_number
 
 Occasion = Literal["definition", "check", "score", "end"]  # of a look at an answer
 
 OUT_OF_MEMORY = 86  # an exit code
 LONGEST_REPORT = 5_000_000  # bytes in one line
-LARGEST_FILE = 100_000_000
-MAGICS_THAT_DEFINE = {"time", "prun", "run"}
-WRAPPER = re.compile(r"^%%(time|capture|prun)\b.*", re.MULTILINE)  # the cell runs without it
-SPAWNING = {"os.fork", "os.forkpty", "os.posix_spawn", "os.system", "subprocess.Popen"}
+# Calls that a grade does not depend on. Not even their arguments are evaluated, so no figure loads.
+FOR_THE_EYE = {"sheet.show", "sheet.experiment"}
+MOST_ASKED = 100  # checks within one statement
+# An answer may then depend on a file, which its fingerprint does not show.
+REACHES_OUT = re.compile(
+    r"^\s*(from|import) +"
+    r"(?!(numpy|scipy|matplotlib|IPython|course_lib|math|itertools|collections)\b)"
+    r"|^\s*%|\b(open|load\w*|read_\w+)\(",
+    re.MULTILINE,
+)
 
 
 @dataclass(frozen=True)
@@ -47,33 +51,13 @@ class Job:
     starters: Collection[str]
     files: Mapping[str, bytes]  # to put in the working folder
     skipped: Collection[str]  # steps
-    memory: int  # bytes
-    seconds: int  # of processor time, in all
-    confined: bool
+    limits: Limits
 
 
 class Statement(NamedTuple):
-    code: Any
+    code: CodeType
     answers: set[str]  # the exercises whose names it defines
     is_starter: bool
-
-
-class Shell(InteractiveShell):
-    """Passes over shell commands, and over magics such as %pip that define no answer."""
-
-    def run_line_magic(self, magic_name: str, line: str, _stack_depth: int = 1) -> Any:
-        if magic_name in MAGICS_THAT_DEFINE:
-            return super().run_line_magic(magic_name, line, _stack_depth + 1)
-
-    def run_cell_magic(self, magic_name: str, line: str, cell: str) -> None:
-        if magic_name == "writefile":
-            self.magics_manager.magics["cell"][magic_name](line, cell)
-
-    def system(self, cmd: str) -> None:
-        pass
-
-    def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> list[str]:
-        return []
 
 
 class IdleSheet:
@@ -83,14 +67,14 @@ class IdleSheet:
         self._worker = worker
 
     def check(self, name: str) -> None:
-        self._worker.asked[name] = "check"
+        self._worker.ask(name, "check")
 
     def score(self) -> None:
         for name in self._worker.probes:
-            self._worker.asked.setdefault(name, "score")
+            self._worker.ask(name, "score")
 
     def answered(self, name: str) -> bool:
-        return holds_number(self._worker.shell.user_ns, name)
+        return holds_number(self._worker.namespace, name)
 
     def __getattr__(self, name: str) -> Callable[..., None]:
         return lambda *_, **__: None
@@ -100,9 +84,10 @@ class Worker:
     def __init__(self, job: Job, channel: TextIO) -> None:
         self.job, self.channel = job, channel
         self.probes = {name: [*map(pickle.loads, packed)] for name, packed in job.probes.items()}
-        self.shell: Any = Shell.instance(config=Config({"HistoryManager": {"enabled": False}}))
-        self.shell.user_ns.update(exit=sys.exit, quit=sys.exit)
-        self.asked: dict[str, Occasion] = {}
+        self.interpreter = Interpreter()
+        self.namespace = self.interpreter.namespace
+        self.asked: deque[tuple[str, Occasion, Any]] = deque(maxlen=MOST_ASKED)
+        self.self_contained = not any(map(REACHES_OUT.search, job.cells))
         self.defined: set[str] = set()
         self.probed: dict[tuple[str, bytes], str] = {}  # the step, by exercise and fingerprint
 
@@ -126,55 +111,64 @@ class Worker:
             self.send(error=f"raised {kind}: {str(error)[:300]}", kind=kind)
 
     def run(self) -> None:
-        with self.shell.builtin_trap:
-            for place, cell in enumerate(self.job.cells, start=1):
-                self.run_cell(place, cell)
-            for name in self.probes:
-                self.look(name, "end", "end")
+        for place, cell in enumerate(self.job.cells, start=1):
+            self.run_cell(place, cell)
+        for name in self.probes:
+            self.look(name, "end", "end")
         self.send(done=True)
 
     def run_cell(self, place: int, cell: str) -> None:
         unchecked: set[str] = set()
-        for index, statement in enumerate(self.step(f"{place}", partial(self.parsed, cell)) or []):
+        statements = self.step(f"{place}", partial(self.parsed, cell, place)) or []
+        for index, statement in enumerate(statements):
             if statement.is_starter and statement.answers <= self.defined:
                 continue  # it would only undo an answer
-            self.step(f"{place}.{index}", partial(self.execute, statement.code))
-            self.defined |= statement.answers & self.shell.user_ns.keys()
-            asked, self.asked = self.asked, {}
-            unchecked = (unchecked | statement.answers) - {*asked}
-            for name in filter(asked.__contains__, self.probes):
-                self.look(name, asked[name], f"{place}.{index}")
+            self.step(f"{place}.{index}", partial(self.interpreter.execute, statement.code))
+            self.defined |= statement.answers & self.namespace.keys()
+            unchecked = (unchecked | statement.answers) - {name for name, *_ in self.asked}
+            self.look_as_asked(f"{place}.{index}")
         for name in sorted(unchecked):
             self.look(name, "definition", f"{place}")
 
-    def parsed(self, cell: str) -> list[Statement]:
-        source, compiler = self.shell.transform_cell(WRAPPER.sub("", cell)), self.shell.compile
-        file = compiler.cache(source)  # so that feedback can quote a line
-        with compiler.extra_flags(ast.PyCF_ALLOW_TOP_LEVEL_AWAIT):
-            return [
-                Statement(
-                    compiler(ast.Module([node], []), file, "exec"),
-                    answers := defined_by(node) & {*self.probes},
-                    bool(answers) and is_starter(node, self.job.starters),
-                )
-                for node in compiler.ast_parse(source, "cell").body
-            ]
+    def parsed(self, cell: str, place: int) -> list[Statement]:
+        return [
+            Statement(
+                code,
+                answers := defined_by(node) & {*self.probes},
+                bool(answers) and is_starter(node, self.job.starters),
+            )
+            for node, code in self.interpreter.statements(cell, place)
+            if called_by(node) not in FOR_THE_EYE
+        ]
 
-    def execute(self, code: Any) -> None:
-        if inspect.iscoroutine(result := eval(code, self.shell.user_ns)):
-            asyncio.run(result)
+    def ask(self, name: str, occasion: Occasion) -> None:
+        if name in self.probes:
+            self.asked.append((name, occasion, self.namespace.get(name)))
+
+    def look_as_asked(self, where: str) -> None:
+        """The statement that asked for a check may since have given the name another value."""
+        asked, self.asked = self.asked, deque(maxlen=MOST_ASKED)
+        for turn, (name, occasion, then) in enumerate(asked):
+            now = self.namespace.get(name)
+            if then is not now:
+                self.namespace[name] = then
+            self.look(name, occasion, f"{where}.{turn}")
+            if then is not now:
+                self.namespace[name] = now
 
     def look(self, name: str, occasion: Occasion, where: str) -> None:
         """Probe an answer, unless it has been probed as it now stands."""
         step = f"{name} at {where}"
-        state = self.step(f"{step}, read", partial(fingerprint, self.shell.user_ns.get(name)))
+        answer = self.namespace.get(name)
+        reusable = self.self_contained or not callable(answer)
+        state = self.step(f"{step}, read", partial(fingerprint, answer)) if reusable else None
         first = self.probed.setdefault((name, state), step) if state else step
         if first == step:
             self.step(step, partial(self.probe, name))
         self.send(look=[name, occasion, first])
 
     def probe(self, name: str) -> None:
-        found = [probe(self.shell.user_ns) for probe in self.probes[name]]
+        found = [probe(self.namespace) for probe in self.probes[name]]
         if any(outcomes[-1].get("error") == "MemoryError" for outcomes in found):
             raise MemoryError
         self.send(outcomes=found)
@@ -190,30 +184,6 @@ def fingerprint(answer: object) -> bytes | None:
     return digest.digest()
 
 
-def limit(job: Job) -> None:
-    if sys.platform == "linux":
-        import resource
-
-        limits = {
-            resource.RLIMIT_AS: job.memory,
-            resource.RLIMIT_CPU: job.seconds,
-            resource.RLIMIT_FSIZE: LARGEST_FILE,
-            resource.RLIMIT_CORE: 0,
-        }
-        if job.confined:
-            limits |= {resource.RLIMIT_NPROC: 8, resource.RLIMIT_NOFILE: 64}
-        for kind, most in limits.items():
-            hard = resource.getrlimit(kind)[1]
-            resource.setrlimit(kind, (most if hard < 0 else min(most, hard),) * 2)
-    if job.confined:
-        sys.addaudithook(refuse_to_spawn)  # root is exempt from RLIMIT_NPROC
-
-
-def refuse_to_spawn(event: str, _: Any) -> None:
-    if event in SPAWNING:
-        raise PermissionError("Graded code cannot start other programs.")
-
-
 def main() -> NoReturn:
     job = pickle.load(sys.stdin.buffer)
     worker = Worker(job, os.fdopen(os.dup(1), "w"))
@@ -223,7 +193,7 @@ def main() -> NoReturn:
         with suppress(OSError):
             Path(name).parent.mkdir(parents=True, exist_ok=True)
             Path(name).write_bytes(content)
-    limit(job)
+    impose(job.limits)
     sys.path.insert(0, "")
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in range(3):

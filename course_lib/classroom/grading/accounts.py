@@ -6,7 +6,7 @@ Where names could be read in two ways, the reading that keeps students apart is 
 import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 # What follows a name in the path of one upload: nothing, or a file within that zip.
@@ -19,6 +19,10 @@ CANVAS = re.compile(
     rf"(?:(?P<attachment>[1-9]\d*)_(?P<file>[^/]+){END}|(?:text|link)\.html$)"
 )
 SUFFIX = re.compile(r"(-checkpoint)?(\.ipynb)?\.(ipynb|zip|txt|json|pdf|py|html|docx)$", re.I)
+AGAIN = re.compile(r"-\d+(?=\.(ipynb|py)$)")  # Canvas adds it to a name that it has seen
+FOR_THE_SHEET = re.compile(
+    r"\d\d(_[a-z_]+)?|(?i:(sheet|hw|homework)[ _-]?\d{0,2}([ _-](old|new|fixed|final|v\d))?)"
+)
 COPY = re.compile(r"( ?\(\d{1,2}\)|-Copy\d+|(?: -)? [Cc]opy)$")
 
 
@@ -30,11 +34,16 @@ class Account(NamedTuple):
     number: str = ""  # as the platform knows the student
     platform: str = ""  # "canvas", "moodle", "blackboard", "anonymous", "folder" or nothing
     attempt: int = 0  # larger for a later upload, where the name tells
+    folder: str = ""  # the one that the file is in, which may or may not be named after a student
 
     @property
     def is_login(self) -> bool:
         """Whether a platform named the student, and not whoever named a file or a folder."""
         return self.platform not in ("", "folder")
+
+    @property
+    def is_canvas(self) -> bool:
+        return self.platform in ("canvas", "anonymous")
 
 
 def is_notebook(file: str) -> bool:
@@ -53,13 +62,14 @@ def original_name(file: str, account: Account) -> str:
     """The file's path without what the platform put before its name."""
     marks = {"canvas": r"\d+_\d+_", "anonymous": r"_\d+_", "blackboard": r"_attempt_[\d-]+_"}
     mark = marks.get(account.platform, r"_assignsubmission_file_")
-    return re.sub(rf"(^|/)[^/]*?{mark}(?=[^/])", r"\1", file, count=1)
+    name = re.sub(rf"(^|/)[^/]*?{mark}(?=[^/])", r"\1", file, count=1)
+    return AGAIN.sub("", name) if account.is_canvas else name
 
 
 def accounts_of(
     files: Sequence[str], earlier: Mapping[str, Account], origin: str = ""
 ) -> dict[str, Account]:
-    """`earlier` has the files of earlier exports. `origin` is the folder of a lone notebook."""
+    """`earlier` has the files of earlier exports. `origin` names the place of this one."""
     found = _blackboard(files)
     for file in files:
         if moodle := MOODLE.search(file):
@@ -69,8 +79,7 @@ def accounts_of(
             code = anonymous[1]
             found[file] = Account(code, code, code[5:], "anonymous", int(anonymous[2] or 0))
     found |= _canvas([file for file in files if file not in found], earlier)
-    known = {account.key for account in earlier.values()}
-    return found | _plain([file for file in files if file not in found], known, origin)
+    return found | _plain([file for file in files if file not in found], earlier, origin)
 
 
 def _blackboard(files: Sequence[str]) -> dict[str, Account]:
@@ -107,53 +116,65 @@ def _are_users(matches: Sequence[re.Match[str]], earlier: Mapping[str, Account])
     for file, account in earlier.items():
         if (found := CANVAS.search(file)) and (found["name"], found["user"]) in people:
             return account.platform == "canvas"
-    # Canvas writes a name in lower case, and adds -1 to a file that is uploaded again.
-    notebooks = {
-        (found["user"], re.sub(r"(-\d+)?\.ipynb$", "", found["file"]))
-        for found in matches
-        if is_notebook(found["file"] or "")
-    }
-    name = matches[0]["name"]
-    return name == name.lower() and len(notebooks) == len({user for user, _ in notebooks})
+    # Canvas writes a name in lower case, and a sheet's number is smaller than most users'.
+    notebooks = {(x["user"], AGAIN.sub("", x["file"])) for x in matches if is_notebook(x[0])}
+    users, name = {user for user, _ in notebooks}, matches[0]["name"]
+    one_with_two = len(notebooks) == 2 and int(min(users)) >= 100
+    return name == name.lower() and (len(notebooks) == len(users) or one_with_two)
 
 
-def _plain(files: Sequence[str], known: Collection[str], origin: str) -> dict[str, Account]:
+def _plain(files: Sequence[str], earlier: Mapping[str, Account], origin: str) -> dict[str, Account]:
     """A student has a folder or a zip to themselves, or else a file."""
-    paths = {file: posixpath.join(origin, file) for file in files}
     notebooks: dict[str, set[str]] = defaultdict(set)
-    for path in filter(is_notebook, paths.values()):
-        notebooks[_holder(path)].add(_stem(path))
-    shared = posixpath.commonprefix([f"{_holder(path)}/" for path in paths.values()])
+    for file in filter(is_notebook, files):
+        notebooks[_holder(file)].add(_stem(file))
+    shared = posixpath.commonprefix([f"{_holder(file)}/" for file in files])
     top = shared[: shared.rfind("/") + 1]
+    notebooks = {
+        h: stems if f"{h}/" == top or not h else _distinct(stems) for h, stems in notebooks.items()
+    }
     folders_with = Counter(stem for stems in notebooks.values() for stem in stems)
-    personal = {h for h, stems in notebooks.items() if h and len(stems) == 1}
+    personal = {holder for holder, stems in notebooks.items() if holder and len(stems) == 1}
     by_folder = 2 * len(personal) >= folders_with.total()
+    known = {account.key for account in earlier.values()}
+    was_by_folder = any(account.platform == "folder" for account in earlier.values())
 
-    def in_top_folder(path: str) -> Account:
-        """That folder is one student's only if it is their zip, or holds their notebook alone."""
-        holder, stem = _holder(path), _stem(path)
-        around = SUFFIX.sub("", posixpath.basename(holder))
-        if around in known or holder.lower().endswith(".zip"):
+    def in_top_folder(file: str) -> Account:
+        """That folder is one student's if it is their zip, or may be if it has one notebook."""
+        holder, stem = _holder(file), _stem(file)
+        around = SUFFIX.sub("", posixpath.basename(holder)) or origin
+        if (around in known and folders_with.total() <= 1) or holder.lower().endswith(".zip"):
             return Account(around, around, platform="folder")
-        if folders_with.total() == 1 and (around or path.endswith(".py")):
+        if folders_with.total() == 1 and (holder or is_notebook(file) or file.endswith(".py")):
             (stem,) = folders_with
+            name = around if FOR_THE_SHEET.fullmatch(stem) else stem
+            if holder and name == around and was_by_folder:
+                return Account(around, around, platform="folder")
             if around and stem not in known:
-                named_for_sheet = not origin and re.match(r"\d\d(_|$)|sheet", stem, re.I)
-                return Account(f"{around}/{stem}", around if named_for_sheet else stem)
+                return Account(f"{around}/{stem}", name, folder=around)
         return Account(stem, stem)
 
-    def account(path: str) -> Account:
-        outwards = (h for h in _outwards(_holder(path)) if h in personal and f"{h}/" != top)
-        holder, stem = next(outwards, _holder(path)), _stem(path)
+    def account(file: str) -> Account:
+        outwards = (h for h in _outwards(_holder(file)) if h in personal and f"{h}/" != top)
+        holder, stem = next(outwards, _holder(file)), _stem(file)
         if f"{holder}/" == top or not holder:
-            return in_top_folder(path)
+            return in_top_folder(file)
         folder = SUFFIX.sub("", holder.removeprefix(top))
         alone = holder in personal or holder not in notebooks
         if holder.lower().endswith(".zip") or (alone and (by_folder or folders_with[stem] > 1)):
             return Account(folder, folder, platform="folder")
-        return Account(f"{folder}/{stem}", f"{folder}/{stem}")
+        return Account(f"{folder}/{stem}", f"{folder}/{stem}", folder=folder)
 
-    return {file: account(path) for file, path in paths.items()}
+    return {file: account(file) for file in files}
+
+
+def _distinct(stems: set[str]) -> set[str]:
+    """Without scratch notebooks, and without versions such as sheet_old beside sheet."""
+    named = {stem for stem in stems if not stem.startswith("Untitled")} or {min(stems)}
+    shortest = min(named, key=len)
+    versions = re.compile(rf"{re.escape(shortest)}([ _-].*)?")
+    is_one_work = FOR_THE_SHEET.fullmatch(shortest) and all(map(versions.fullmatch, named))
+    return {shortest} if is_one_work and len(named) <= 3 else named
 
 
 def _holder(path: str) -> str:

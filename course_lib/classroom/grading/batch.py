@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, replace
+from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 
@@ -16,11 +17,10 @@ from course_lib.classroom.authoring.master import Master
 from course_lib.classroom.execution import sandbox
 from course_lib.classroom.execution.runner import (
     GIGABYTES,
-    INTERRUPTED,
     SECONDS_PER_STEP,
     Runner,
-    Unfinished,
 )
+from course_lib.classroom.execution.status import INTERRUPTED, Status, Unfinished
 from course_lib.classroom.files import write_whole
 from course_lib.classroom.grading import standing, uploads
 from course_lib.classroom.grading.accounts import is_notebook
@@ -61,34 +61,17 @@ def grade(master: Master, source: Path, table: Path, options: Options) -> Counte
     ledger.guard(table, master.name)
 
     def ours(path: Path) -> bool:
-        return path.resolve() == table.resolve() or folder.resolve() in path.resolve().parents
+        return (
+            path.resolve() in (table.resolve(), *private)
+            or folder.resolve() in path.resolve().parents
+        )
 
     with uploads.opened(source, ours, ledger.accounts()) as export:
         seeds = [PRACTICE_SEED, _secret_seed(saved) if options.seed is None else options.seed]
         runner = _runner(master, seeds, command, options)
-        fingerprint = _fingerprint(master, seeds, options)
-        checks = sha256(Path(str(master.module.__file__)).read_bytes()).hexdigest()
-
-        def finish(upload: uploads.Upload) -> Entry:
-            try:
-                content, fault = upload.read(), INTERRUPTED if runner.interrupted.is_set() else ""
-                files = export.beside(upload) if is_notebook(upload.file) else {}
-                digest = _digest(content, files)
-            except Exception as cause:  # zipfile raises many kinds
-                content, files, digest, fault = b"", {}, "", f"unreadable: {cause}"
-            name = sha256(ascii([fingerprint, upload.file, digest]).encode()).hexdigest()
-            if not ledger.has_score(name):
-                try:
-                    result = Result(fault) if fault else mark(content, files, master, runner, seeds)
-                except Exception as cause:
-                    result = Result(f"not graded: {cause!r:.300}")
-                ledger.store(name, result)
-            where = str(source.resolve())
-            entry = Entry(upload.file, export.accounts[upload.file], digest, name, where)
-            return replace(entry, checks=checks, assigned=options.issued is not None)
-
+        batch = _Batch(master, export, str(source.resolve()), ledger, runner, seeds, options)
         with ThreadPoolExecutor(options.jobs) as pool:
-            futures = [pool.submit(finish, upload) for upload in export.uploads]
+            futures = [pool.submit(batch.finish, upload) for upload in export.uploads]
             try:
                 for _ in tqdm(as_completed(futures), "Grading", len(futures), unit="file"):
                     pass
@@ -98,9 +81,61 @@ def grade(master: Master, source: Path, table: Path, options: Options) -> Counte
                 ledger.issued |= options.issued or {}
                 ledger.record(future.result() for future in futures)
                 ledger.save()
-                rows = standing.rows_of(ledger, master, checks)
+                rows = standing.rows_of(ledger, master, batch.checks)
                 Report(master, ledger, rows, export.passed_over).write(table, folder)
-    return Counter(row.status.partition(":")[0] for row in rows)
+    return Counter(row.status.kind for row in rows)
+
+
+@dataclass(frozen=True)
+class _Batch:
+    master: Master
+    export: uploads.Export
+    source: str
+    ledger: Ledger
+    runner: Runner
+    seeds: Sequence[int]
+    options: Options
+
+    def finish(self, upload: uploads.Upload) -> Entry:
+        """Save a result for `upload`, unless it has a score from just such a run."""
+        try:
+            content = upload.read()
+            files = self.export.beside(upload) if is_notebook(upload.file) else {}
+        except Exception as cause:  # zipfile raises many kinds
+            entry = self._entry(upload, "")
+            self.ledger.store(entry.result, Result(Status("unreadable", str(cause))))
+            return entry
+        entry = self._entry(upload, _digest(content, files))
+        if not self.ledger.has_score(entry.result):
+            self.ledger.store(entry.result, self._marked(content, files))
+        return entry
+
+    def _marked(self, content: bytes, files: Mapping[str, bytes]) -> Result:
+        if self.runner.interrupted.is_set():
+            return Result(INTERRUPTED)
+        try:
+            return mark(content, files, self.master, self.runner, self.seeds)
+        except Exception as cause:
+            return Result(Status("not graded", f"{cause!r:.300}"))
+
+    def _entry(self, upload: uploads.Upload, digest: str) -> Entry:
+        name = sha256(ascii([self._fingerprint, upload.file, digest]).encode()).hexdigest()
+        account, assigned = self.export.accounts[upload.file], self.options.issued is not None
+        return Entry(
+            upload.file, account, digest, name, self.source, checks=self.checks, assigned=assigned
+        )
+
+    @cached_property
+    def checks(self) -> str:
+        return sha256(Path(str(self.master.module.__file__)).read_bytes()).hexdigest()
+
+    @cached_property
+    def _fingerprint(self) -> str:
+        """Of all that a result depends on, apart from the submission."""
+        limits = self.options.sandboxed, self.options.seconds, self.options.gigabytes
+        settings = ascii([self.checks, self.seeds, limits, self.master.notebook.cells]).encode()
+        code = map(Path.read_bytes, sorted(PACKAGE.rglob("*.py")))
+        return sha256(b"".join([settings, *code])).hexdigest()
 
 
 def _digest(notebook: bytes, files: Mapping[str, bytes]) -> str:
@@ -124,7 +159,7 @@ def _runner(
             if verdict.status != "Correct":
                 raise ValueError(f"The reference of {exercise.name} fails. {verdict.message}")
     packed = [packed_probes(master.module, seed) for seed in seeds]
-    probes = {name: [parcel[name] for parcel in packed] for name in master.exercises}
+    probes = {name: [by_name[name] for by_name in packed] for name in master.exercises}
     runner = Runner(probes, command, options.seconds, options.gigabytes)
     patient = replace(runner, seconds=max(options.seconds, SECONDS_PER_STEP))
     try:
@@ -139,10 +174,3 @@ def _runner(
             + faults[0]
         )
     return runner
-
-
-def _fingerprint(master: Master, seeds: Sequence[int], options: Options) -> str:
-    """Of all that a result depends on, apart from the submission."""
-    modules = [Path(str(master.module.__file__)), *sorted(PACKAGE.rglob("*.py"))]
-    settings = [seeds, options.sandboxed, options.seconds, options.gigabytes, master.notebook.cells]
-    return sha256(b"".join([ascii(settings).encode(), *map(Path.read_bytes, modules)])).hexdigest()

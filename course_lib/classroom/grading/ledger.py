@@ -1,15 +1,17 @@
 """Every submission that a table has ever held, so that later exports add to it."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path
 from typing import Self
 
+from course_lib.classroom.execution.status import GRADED
 from course_lib.classroom.files import write_whole
 from course_lib.classroom.grading.accounts import Account
-from course_lib.classroom.grading.marking import GRADED, Result
+from course_lib.classroom.grading.marking import Result
 
 FORMAT = 2
 
@@ -25,6 +27,11 @@ class Entry:
     checks: str = ""  # a digest of the checks that gave the result
     assigned: bool = False  # whether only a copy that was handed out may score
     setback: str = ""  # the status of a later run that gave no score
+
+    def is_version_of(self, other: "Entry") -> bool:
+        """A bare name such as sheet.ipynb, from another place, may be another student's."""
+        placed = "/" in self.file or self.source == other.source
+        return self.file == other.file and (placed or self.account.key == other.account.key)
 
 
 @dataclass
@@ -72,31 +79,39 @@ class Ledger:
     def record(self, arrivals: Iterable[Entry]) -> None:
         """Add the submissions of one run. One that is known keeps its score, or gets a new one."""
         run = 1 + max((entry.arrival for entry in self.entries), default=0)
-        versions: dict[str, list[Entry]] = {}
+        index: dict[str, list[Entry]] = defaultdict(list)
         for entry in self.entries:
-            versions.setdefault(entry.file, []).append(entry)
+            for label in {entry.file, entry.account.key}:
+                index[label].append(entry)
+        met: set[int] = set()
         for new in arrivals:
-            others = versions.get(new.file, [])
-            old = next((x for x in others if x.digest == new.digest), None)
-            old = old or next((x for x in others if not x.digest), None)
-            if old is None and not new.digest:  # it could not be read this time
-                old = max(others, key=lambda x: x.arrival, default=None)
-            in_same_place = [x for x in others if x.source == new.source]
-            for entry in others if "/" in new.file else in_same_place:
-                entry.account = new.account
-            if old is None:
-                new.arrival = run
-                self.entries.append(new)
+            versions = [old for old in index[new.file] if old.is_version_of(new)]
+            for version in versions:  # a larger export may show better whose they are
+                version.account = new.account
+            candidates = [x for x in (*versions, *index[new.account.key]) if id(x) not in met]
+            if (old := next((x for x in candidates if self._is_same(x, new)), None)) is None:
+                self.entries.append(replace(new, arrival=run))
                 continue
-            others.remove(old)
-            if any(entry.arrival > old.arrival for entry in in_same_place):
+            met.add(id(old))
+            if any(x.arrival > old.arrival and x.source == new.source for x in versions):
                 old.arrival = run  # it was put back
-            old.account, old.source, old.assigned = new.account, new.source, new.assigned
+            old.file, old.source, old.assigned = new.file, new.source, new.assigned
             if self.has_score(new.result) or not self.has_score(old.result):
                 old.digest, old.result, old.checks = new.digest, new.result, new.checks
                 old.setback = ""
             else:
-                old.setback = self.result(new.result).status
+                old.setback = str(self.result(new.result).status)
+
+    def _is_same(self, old: Entry, new: Entry) -> bool:
+        """Without a digest, a file is known by its name, and by its place or its answers."""
+        if old.digest and new.digest:
+            return old.digest == new.digest
+
+        def answers(entry: Entry) -> object:
+            result = self.result(entry.result)
+            return result.written, [verdict.is_accepted for verdict in result.verdicts.values()]
+
+        return old.file == new.file and (old.source == new.source or answers(old) == answers(new))
 
     def guard(self, table: Path, sheet: str) -> None:
         """Refuse where grading would replace something that cannot be made again."""

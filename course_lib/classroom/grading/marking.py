@@ -3,24 +3,23 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from typing import Self
+from typing import Any, Self
 
 from course_lib.classroom import submission
 from course_lib.classroom.authoring.handout import blank_sheet
 from course_lib.classroom.authoring.master import Master
 from course_lib.classroom.execution.assessment import assess
-from course_lib.classroom.execution.runner import Runner, Unfinished
+from course_lib.classroom.execution.runner import Runner
+from course_lib.classroom.execution.status import GRADED, Status, Unfinished
 from course_lib.classroom.outline import sections
 from course_lib.homework.judges.verdict import Verdict
-
-GRADED = "graded"
 
 
 @dataclass(frozen=True)
 class Result:
     """Only a result whose status is `GRADED` has a score."""
 
-    status: str
+    status: Status
     student: str = ""  # whom the notebook says that it was assigned to
     variant: str = ""
     verdicts: dict[str, Verdict] = field(default_factory=dict)
@@ -42,7 +41,12 @@ class Result:
     @classmethod
     def from_json(cls, content: bytes) -> Self:
         fields = json.loads(content)
-        return cls(**fields | {"verdicts": {k: Verdict(*v) for k, v in fields["verdicts"].items()}})
+        return cls.of(fields | {"status": Status(*fields["status"])})
+
+    @classmethod
+    def of(cls, fields: dict[str, Any]) -> Self:
+        fields["verdicts"] = {name: Verdict(*x) for name, x in fields["verdicts"].items()}
+        return cls(**fields)
 
 
 def mark(
@@ -52,13 +56,15 @@ def mark(
     try:
         work = submission.parse(content)
     except ValueError as cause:
-        return Result(f"unreadable: {cause}")
+        return Result(Status("unreadable", f"{cause}"))
     setups = work.setups()
     ours = [setup for setup in setups if setup.is_of(master.name)]
     if setups and not ours:
-        return Result(f"wrong sheet: it is sheet {setups[0].sheet}", setups[0].student)
+        return Result(Status("wrong sheet", f"it is sheet {setups[0].sheet}"), setups[0].student)
     if not ours and 2 * sum(map(work.defines, master.exercises)) < len(master.exercises):
-        return Result(f"wrong sheet: it neither calls Sheet nor holds most of sheet {master.name}")
+        return Result(
+            Status("wrong sheet", f"it neither calls Sheet nor holds most of sheet {master.name}")
+        )
 
     setup = ours[0] if ours else submission.Setup(master.name)
     variant = setup.variant or work.announced_variant()
@@ -67,9 +73,9 @@ def mark(
         found = assess(work, blank, master.variant(variant), runner, seeds, files, bool(variant))
         result = Result(GRADED, **found._asdict())
     except Unfinished as cause:
-        result = Result(str(cause))
+        result = Result(cause.status)
     except Exception as cause:  # a fault in a judge, or results that the notebook forged
-        result = Result(f"not graded: a check failed with {cause!r:.300}")
+        result = Result(Status("not graded", f"a check failed with {cause!r:.300}"))
     return replace(
         result,
         student=setup.student,

@@ -36,6 +36,8 @@ class Matcher:
         """Those who fit best: by whole name, then by identifier, then by part of the name."""
         if account.platform == "anonymous":
             return set()
+        if account.folder and (found := self.candidates(Account("", account.folder))):
+            return found
         words = _words(account.name)
         # Moodle's number is no user's, and only its grading worksheet shows it.
         forms = [account.name, "participant " * (account.platform == "moodle") + account.number]
@@ -43,13 +45,17 @@ class Matcher:
         by_id = {label for form in forms for label in self._by_id.get(form.casefold(), ())}
         by_name = self._by_name.get("".join(words), set())
         by_initial = self._by_initial.get("".join(words), set())
-        near = {label for word in words for label in self._by_word.get(word, ())}
+        near = self.mentioned_by(account)
         own = {word for word in words if not word.isdigit()}
         whole = {label for label in near if self._words[label] <= {*words}}
         most = max((len(self._words[label]) for label in whole), default=0)
         fullest = {label for label in whole if len(self._words[label]) == most}
         partly = {label for label in near if own and own <= self._words[label]}
         return by_name & by_id or by_name or by_id or fullest or partly or by_initial
+
+    def mentioned_by(self, account: Account) -> set[str]:
+        """Those who share any word with its name."""
+        return {label for word in _words(account.name) for label in self._by_word.get(word, ())}
 
 
 def _words(name: str) -> list[str]:

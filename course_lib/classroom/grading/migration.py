@@ -10,11 +10,13 @@ from dataclasses import replace
 from hashlib import sha256
 from html import escape
 from pathlib import Path
+from typing import cast
 
 from course_lib.classroom.execution.assessment import CIRCUMSTANCE
+from course_lib.classroom.execution.status import GRADED, Kind, Status
 from course_lib.classroom.grading.accounts import accounts_of
 from course_lib.classroom.grading.ledger import Entry, Ledger
-from course_lib.classroom.grading.marking import GRADED, Result
+from course_lib.classroom.grading.marking import Result
 from course_lib.homework.judges.verdict import Verdict
 
 ANSWER = re.compile(r"<small>([^<]*)</small>\n<blockquote>([^<]*)</blockquote>")
@@ -40,7 +42,9 @@ def migrated(saved: Path, table: Path) -> Ledger | None:
     names = {column: _exercise(column, heading) for column in heading[BEFORE_POINTS:-AFTER_POINTS]}
     results, answers = defaultdict(list), defaultdict(set)
     for path in sorted(saved.glob(f"{'?' * 64}.json")):
-        result = Result.from_json(path.read_bytes())
+        result = Result.of(
+            json.loads(path.read_bytes()) | {"status": GRADED}
+        )  # the table has its own
         results[result.variant].append(result)
     for name, answer in ANSWER.findall(_text(report / "written.html")):
         answers[name].add(answer)
@@ -63,7 +67,8 @@ def _result_of(
     feedback: str,
     answers: set[str],
 ) -> Result:
-    status = row["status"]
+    kind, _, cause = row["status"].partition(": ")
+    status = Status(cast(Kind, kind), cause)
     right = {name: row[column] != "0" for column, name in names.items() if status == GRADED}
 
     def fits(result: Result) -> bool:

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 
 from course_lib.classroom.authoring.master import Master
+from course_lib.classroom.execution.status import GRADED, Status
 from course_lib.classroom.files import file_name
+from course_lib.classroom.grading.accounts import original_name
 from course_lib.classroom.grading.ledger import Entry, Ledger
-from course_lib.classroom.grading.marking import GRADED
 from course_lib.classroom.grading.matching import Matcher
 
 
@@ -17,7 +18,7 @@ class Row:
     """A submission as the table shows it. Its long texts stay on disk."""
 
     entry: Entry
-    status: str
+    status: Status
     points: dict[str, int]
     variant: str
     assigned_to: str
@@ -30,13 +31,17 @@ class Row:
     page: str = ""
 
     @property
+    def has_score(self) -> bool:
+        return self.status == GRADED
+
+    @property
     def score(self) -> int:
         return sum(self.points.values())
 
-    def withhold(self, status: str) -> None:
+    def withhold(self, status: Status) -> None:
         """The score leaves its column, so that no total can take it, but stays in view."""
-        had = f". It would have scored {self.score}" if self.status == GRADED else ""
-        self.status, self.points = status + had, {}
+        had = f". It would have scored {self.score}" if self.has_score else ""
+        self.status, self.points = Status(status.kind, status.cause + had), {}
 
 
 def rows_of(ledger: Ledger, master: Master, checks: str) -> list[Row]:
@@ -82,7 +87,7 @@ def _row(entry: Entry, ledger: Ledger, master: Master, checks: str) -> Row:
     said = result.variant, owner or result.student, result.holds_solutions
     row = Row(entry, result.status, result.points(master), *said, notes)
     if graded and entry.assigned and not owner:
-        row.withhold("wrong variant: it is none of the copies that were assigned")
+        row.withhold(Status("wrong variant", "it is none of the copies that were assigned"))
     return row
 
 
@@ -98,13 +103,18 @@ def _identify(rows: Sequence[Row], issued: Mapping[str, str]) -> None:
         fitting, alone = candidates[account.key], len(holders[owner]) == 1
         row.listed_as = {owner} if owner in fitting else fitting
         if owner and fitting and owner not in fitting:
-            if row.entry.assigned and row.status == GRADED:
-                row.withhold(f"wrong variant: it is the copy of {owner}")
-            row.notes.append(f"{account.name} handed in the copy that was assigned to {owner}.")
+            migrated = issued and not row.entry.digest
+            if (row.entry.assigned or migrated) and row.has_score:
+                row.withhold(Status("wrong variant", f"it is the copy of {owner}"))
+            row.notes.append(
+                f"{account.folder or account.name} handed in the copy that was assigned to {owner}."
+            )
         elif owner and not fitting:
             row.listed_as = {owner} if alone or account.platform == "anonymous" else set()
             if account.platform != "anonymous":
                 row.notes.append(f"It is the copy of {owner}. Make sure that they handed it in.")
+        elif not (fitting or row.has_score or account.is_login):
+            row.listed_as = matcher.mentioned_by(account)
         row.person, row.student = account.key, account.name or account.number
         if len(row.listed_as) == 1 and not account.is_login and (fitting or not account.platform):
             by_hand.append(row)
@@ -127,7 +137,7 @@ def _compare_variants(rows: Sequence[Row]) -> None:
         if row.variant and len(holders[row.variant]) > 1:
             owner = row.assigned_to or row.variant
             row.notes.append(f"Another submission has the same variant, that of {owner}.")
-        if row.status == GRADED and not row.variant and len(holders) > 1:
+        if row.has_score and not row.variant and len(holders) > 1:
             row.notes.append("It has the published numbers, where others have variants.")
 
 
@@ -136,15 +146,21 @@ def _choose(files: Sequence[Row]) -> None:
 
     def standing(row: Row) -> tuple[int, ...]:
         attempt = row.entry.account.attempt if numbered else 0
-        return row.status == GRADED, attempt, row.entry.arrival, not row.holds_solutions, row.score
+        return row.has_score, attempt, row.entry.arrival, not row.holds_solutions, row.score
 
-    numbered = all(row.entry.account.attempt for row in files if row.status == GRADED)
-    chosen = max(files, key=standing)
+    numbered = all(row.entry.account.attempt for row in files if row.has_score)
+    # Canvas numbers even the files that come together, so only a repeated name is a new attempt.
+    ordered = sorted(files, key=standing)
+    chosen = ordered[-1]
+    if chosen.entry.account.is_canvas:
+        together = (row for row in ordered if row.entry.arrival == chosen.entry.arrival)
+        latest = {original_name(row.entry.file, row.entry.account): row for row in together}
+        chosen = max(latest.values(), key=lambda x: (x.has_score, not x.holds_solutions, x.score))
     for row in files:
         if row is chosen:
             continue
-        outcome = f"scored {row.score}" if row.status == GRADED else row.status.partition(":")[0]
+        outcome = f"scored {row.score}" if row.has_score else row.status.kind
         chosen.notes.append(f"It counts in place of {row.entry.file} ({outcome}).")
         row.counts = False
-        if row.status == GRADED:
-            row.withhold(f"replaced: {chosen.entry.file} counts instead")
+        if row.has_score:
+            row.withhold(Status("replaced", f"{chosen.entry.file} counts instead"))

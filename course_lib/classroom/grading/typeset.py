@@ -7,8 +7,6 @@ import shutil
 from importlib.util import find_spec
 from pathlib import Path
 
-from course_lib.classroom.grading.pages import element
-
 MATHJAX = "tex-svg-full.js"
 SETTINGS = r"""
 window.MathJax = {
@@ -33,25 +31,15 @@ window.MathJax = {
   },
 };
 """
-MISSING = (
-    "TeX is shown as typed. To have it typeset, install the course with its extra (in a clone, "
-    "pip install '.[site]') and run the same command again."
-)
 
 
-def scripts(folder: Path) -> str:
-    """Put the scripts in `folder`, and return what a page there needs to load them."""
+def scripts(folder: Path) -> list[str]:
+    """Put the scripts in `folder`, and return their paths from it: none without MathJax."""
     package = find_spec("sphinx-mathjax-offline")
     if not (package and package.origin):
-        return element("p", MISSING)
+        return []
     (folder / "scripts").mkdir(parents=True, exist_ok=True)
     (folder / "scripts" / "settings.js").write_text(SETTINGS, "utf-8")
     source = Path(package.origin).parent / "static" / "mathjax" / MATHJAX
     shutil.copyfile(source, folder / "scripts" / MATHJAX)
-    return "".join(f'<script src="scripts/{name}"></script>' for name in ("settings.js", MATHJAX))
-
-
-def passage(text: str) -> str:
-    """`text` for typesetting, with the original folded beneath it."""
-    typed = f"<details><summary><small>As typed</small></summary>{element('pre', text)}</details>"
-    return element("blockquote", text) + typed
+    return ["scripts/settings.js", f"scripts/{MATHJAX}"]

@@ -91,13 +91,13 @@ def opened(
 ) -> Iterator[Export]:
     """The export at `source`, without litter or the files that are `ours`."""
 
-    def export(files: Iterator[Upload], origin: str = "") -> Export:
+    def export(files: Iterator[Upload], origin: str) -> Export:
         found = _gathered(source, files)
         return Export(found, accounts_of([u.file for u in found], earlier or {}, origin))
 
     if source.is_dir():
         files = (path for path in source.rglob("*") if path.is_file() and not ours(path))
-        yield export(_on_disk(path, source) for path in files)
+        yield export((_on_disk(path, source) for path in files), source.resolve().name)
     elif source.suffix.lower() == ".ipynb":
         folder = source.resolve().parent
         yield export(iter([_on_disk(source.resolve(), folder)]), folder.name)
@@ -110,7 +110,8 @@ def opened(
             if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
                 raise ValueError(f"{source} expands to over 20 GB. Grade it in parts.")
             members = (member for member in archive.infolist() if not member.is_dir())
-            yield export(Upload(_name(m), partial(_member, archive, m)) for m in members)
+            found = (Upload(_name(m), partial(_member, archive, m)) for m in members)
+            yield export(found, source.stem)
 
 
 def _gathered(source: Path, files: Iterator[Upload]) -> list[Upload]:

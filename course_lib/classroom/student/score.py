@@ -8,7 +8,8 @@ from course_lib.classroom import submission
 from course_lib.classroom.authoring import master
 from course_lib.classroom.authoring.handout import blank_sheet
 from course_lib.classroom.execution.assessment import assess
-from course_lib.classroom.execution.runner import SECONDS_PER_STEP, Runner, Unfinished
+from course_lib.classroom.execution.runner import SECONDS_PER_STEP, Runner
+from course_lib.classroom.execution.status import Unfinished
 from course_lib.classroom.notebooks import LARGEST_NOTEBOOK
 from course_lib.classroom.outline import has_tag
 from course_lib.classroom.submission import Submission

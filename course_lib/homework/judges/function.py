@@ -6,7 +6,15 @@ from typing import Any, Self
 
 import numpy as np
 
-from course_lib.homework.judges.compare import agree, entries, has_nan, has_overflow, shape, written
+from course_lib.homework.judges.compare import (
+    MOST_SHOWN,
+    agree,
+    entries,
+    has_nan,
+    has_overflow,
+    shape,
+    written,
+)
 from course_lib.homework.judges.verdict import Verdict, not_yet
 from course_lib.homework.probes.calls import Calls, Case, Outcome
 from course_lib.homework.probes.watch import Namespace
@@ -72,7 +80,7 @@ class Code:
         outcome = outcomes[place]
         if "value" not in outcome:
             problem = outcome.get("problem", "your code raised NotImplementedError.")
-            return Verdict("Not yet", problem, problem.partition("\n")[0].partition(": ")[0])
+            return Verdict("Not yet", problem + outcome.get("detail", ""), problem)
         if fault := self._wrong_result(task, outcomes, place):
             return fault
         return self._modified(outcome, "your result is right, but ")
@@ -101,7 +109,7 @@ class Code:
         if self.flaw:
             return not_yet(f"you returned {written(value)}.\n{known and flaw + ' '}", known or flaw)
         evidence = f"you returned {written(value)} where {written(right)} is right.\n"
-        if "…" in evidence and shape(value) == shape(right):
+        if max(shape(right), default=0) > MOST_SHOWN and shape(value) == shape(right):
             evidence += self._first_difference(value, right)
         return not_yet(evidence, known or self._symptom(value, right) or UNKNOWN)
 
@@ -115,7 +123,8 @@ class Code:
     def _right(self, task: Calls, place: int) -> Any:
         outcome = task.outcome_at(place, self.reference)
         if "value" not in outcome:
-            raise ValueError(f"The reference of {self.name} fails: {outcome.get('problem')}")
+            cause = outcome.get("problem", "") + outcome.get("detail", "")
+            raise ValueError(f"The reference of {self.name} fails: {cause}")
         return outcome["value"]
 
     def _agree(self, value: Any, right: Any) -> bool:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from course_lib.display.colors import BLUE, GREEN, GREY, RED
 from course_lib.display.notice import notice
-from course_lib.display.style import BLUE, GREEN, GREY, RED
 
 COLORS = {"Correct": GREEN, "Not attempted": GREY, "Not yet": RED, "Recorded": BLUE}
 

@@ -25,6 +25,7 @@ class Outcome(TypedDict, total=False):
     value: Any  # for random code, a list with one result per draw
     modified: list[str]  # the arguments that it changed
     problem: str  # why there is no value
+    detail: str  # what follows the problem, and differs from student to student
     error: str  # the class of the exception behind the problem
     frame: bool  # the value came as a data frame, which has columns even when it holds a vector
 
@@ -122,15 +123,19 @@ class Calls:
         except NotImplementedError as error:
             if not (watch and isfunction(function)):
                 return {}
-            problem = f"your code {UNFINISHED}{watch.own_line(error)}"
-            return {"problem": problem, "error": type(error).__name__}
+            return _failure(UNFINISHED, "", error, watch)
         except NotData as error:
             return {"problem": f"the check expected numbers, but found {error}."}
-        except (Halt, Exception, SystemExit) as error:
-            cause = error if isinstance(error, Halt) else f"raised {type(error).__name__}: {error}"
-            line = watch.own_line(error) if watch else ""
-            return {"problem": f"your code {str(cause)[:500]}{line}", "error": type(error).__name__}
+        except Halt as error:
+            return _failure(str(error)[:500], "", error, watch)
+        except (Exception, SystemExit) as error:
+            return _failure(f"raised {type(error).__name__}", f": {error}"[:500], error, watch)
         return {"value": value, "modified": modified, "frame": frame}
+
+
+def _failure(cause: str, detail: str, error: BaseException, watch: Watch | None) -> Outcome:
+    line = watch.own_line(error) if watch else ""
+    return {"problem": f"your code {cause}", "detail": detail + line, "error": type(error).__name__}
 
 
 def _same(before: Any, after: Any) -> bool:

@@ -8,8 +8,9 @@ from matplotlib.figure import Figure
 
 from course_lib import data, stopping
 from course_lib.display import Picture
+from course_lib.display.colors import BLUE, INK, RED
 from course_lib.display.marks import frame, move, moving
-from course_lib.display.style import BLUE, DASHED, INK, RED, canvas, legend_below, panels
+from course_lib.display.style import DASHED, canvas, legend_below, panels
 from course_lib.inputs import Array
 
 SIDE = 28

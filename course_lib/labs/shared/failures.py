@@ -10,8 +10,9 @@ from scipy.special import ndtr, stdtr
 
 from course_lib import stopping
 from course_lib.display import Picture
+from course_lib.display.colors import BLUE, INK, PALE, RED
 from course_lib.display.marks import frame
-from course_lib.display.style import BLUE, INK, PALE, RED, legend_below, panels
+from course_lib.display.style import legend_below, panels
 from course_lib.inputs import Array
 
 DIMENSION, ROWS = 20, 2000

@@ -12,8 +12,9 @@ from numpy.typing import ArrayLike
 
 from course_lib import pac
 from course_lib.display import Picture
+from course_lib.display.colors import BLUE, GREEN, INK, PURPLE, RED
 from course_lib.display.marks import frame, move, moving
-from course_lib.display.style import BLUE, DOTTED, GREEN, INK, PURPLE, RED, legend_below, panels
+from course_lib.display.style import DOTTED, legend_below, panels
 from course_lib.inputs import Array
 from course_lib.pac.problem import Features, Labels
 

@@ -82,6 +82,7 @@ def test_ambiguous_files_are_refused(name, words):
             WITH_IDS,
         ),
         ("Name,ID,Notes\nZoë Ng,007,muted\nWei Li,12,Test Student", "utf-8", WITH_IDS),
+        ("Surname,First name(s)\nNg,Zoë", "utf-8", ["Zoë Ng"]),
         ("Name, Group\nAnn, A\nBo, B", "utf-8", ["Ann", "Bo"]),
         ("Name,Role,Via\nAnn,Student,email\nBo,Student,email", "utf-8", ["Ann", "Bo"]),
         ("Last, Jo\nFirst, Al", "utf-8", ["Last, Jo", "First, Al"]),
@@ -104,6 +105,10 @@ def test_lists_as_people_save_them(read, text, encoding, students):
     [
         ("Name,ID\nAnn,1\nTotal,1", 3, "Delete it", "Name,ID\nAnn,1", ["Ann (1)"]),
         ("ID,Name\n1,Ann\nTotal,1", 3, "Delete it", "ID,Name\n1,Ann", ["Ann (1)"]),
+        ("Name,ID\nAnn,1\nTotal enrolled,7", 3, "Delete it", "Name,ID\nAnn,1", ["Ann (1)"]),
+        ("Name,ID\nAnn,1\nAnn Lee,1", 3, "Remove one", "Name,ID\nAnn,1", ["Ann (1)"]),
+        ("Ann\t1", 1, "Add one", "Name\tID\nAnn\t1", ["Ann (1)"]),
+        ("Ann,Student\nBo,Student", 2, "no heading", "Name,X\nAnn,Student", ["Ann"]),
         ("Ann\nSum", 2, "full name", "Ann\nSum Wai", ["Ann", "Sum Wai"]),
         ("Class list\nAnn\nBo", 1, "Delete it", "Ann\nBo", ["Ann", "Bo"]),
         ("Jo List\nBo", 1, '"Name" above', "Name\nJo List\nBo", ["Jo List", "Bo"]),
@@ -126,7 +131,7 @@ def test_a_refusal_names_the_line_and_a_remedy_that_works(
 ):
     with pytest.raises(ValueError, match=f"line {line} .*{remedy}") as refusal:
         read(text)
-    assert text.splitlines()[line - 1] in str(refusal.value)
+    assert repr(text.splitlines()[line - 1]) in str(refusal.value)
     assert labels(read(fixed)) == students
 
 
@@ -161,12 +166,13 @@ def test_a_column_can_be_named(read):
 
 def test_assign_reports_every_row_that_it_skips(tmp_path):
     lines = ["Maths", "Student,ID,Section", ",,Hidden", "Points Possible,,9", "Ann,1", "# late"]
-    lines += ["Student,ID,Section", "Bo,2", "Test Student,3"]
+    lines += ["Student,ID,Section", "Bo,2", "Test Student,3", "Group A"]
     (tmp_path / "list.csv").write_text("\n".join(lines))
     result = course("assign", "01", "--students", tmp_path / "list.csv", "--out", tmp_path / "out")
     assert result.output.splitlines()[:-1] == [
         *(f"Skipped line {n} ({lines[n - 1]!r}), which is no student." for n in (1, 3, 4, 6, 7, 9)),
-        "The list has 2 students, from Ann (1) to Bo (2).",
+        "Line 10 ('Group A') has no identifier, and was read as a student.",
+        "The list has 3 students, from Ann (1) to Group A.",
     ]
 
 

@@ -43,8 +43,19 @@ KEPT = {  # a notebook, and its points
         3,
     ),
     "single precision": (sheet_with(STUB, HUBER.replace("X @ b", "np.float32(X) @ b")), 3),
+    "a loop checks it": ([SETUP, f"for slope in (-8, 8): display({CHECK})"], 1),
+    "the last output": ([SETUP, "2 - 10", "slope = _"], 1),
+    "its file comes later": (
+        [
+            SETUP,
+            HUBER.replace("return np.", "from mine import clip\n    return "),
+            "%%writefile mine.py\nfrom numpy import clip",
+        ],
+        3,
+    ),
     "a wrong answer was checked": (sheet_with(SLOPE, "slope = -8", "slope = 8"), 0),
     "untouched": (BLANK, 0),
+    "a reminder": (sheet_with(STUB, f"{STUB}  # ask on Monday\n# to do"), 0),
 }
 UNFINISHED = {  # the exercise, its cells, and words of the feedback
     "syntax": ("slope", ["slope = -8)"], "raised SyntaxError"),
@@ -52,6 +63,8 @@ UNFINISHED = {  # the exercise, its cells, and words of the feedback
     "error after a wrong answer": ("slope", ["slope = 8", "slope = 1 / 0"], "ZeroDivisionError"),
     "text cell": ("slope", [("markdown", "slope = -8")], "not run"),
     "comment": ("slope", [f"{SLOPE}\n# slope = -8"], "not run"),
+    "raw cell": ("huber_gradient", [("raw", HUBER)], "not run"),
+    "commented body": ("huber_gradient", [f"{STUB}\n    # return X @ beta"], "not run"),
     "misspelt": ("slope", ["slpoe = -8"], "gave no new answer"),
     "never reached": ("slope", ["if False:\n    slope = -8"], "gave no new answer"),
     "skipped magic": ("slope", ["%%timeit\nslope = -8"], "gave no new answer"),

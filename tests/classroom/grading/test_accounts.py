@@ -24,6 +24,10 @@ EXPORTS = {  # each file's student, as a name and a number
         "ada_101_9001_sheet.ipynb": ("ada", "101"),
         "ada_101_9005_sheet-1.ipynb": ("ada", "101"),
     },
+    "one student with two notebooks": {
+        "ada_101_9001_sheet.ipynb": ("ada", "101"),
+        "ada_101_9002_scratch.ipynb": ("ada", "101"),
+    },
     "anonymous": {
         "anon_aB3xZ_9010_sheet.ipynb": ("anon_aB3xZ", "aB3xZ"),
         "anon_aB3xZ_9012_notes.pdf": ("anon_aB3xZ", "aB3xZ"),
@@ -53,6 +57,8 @@ EXPORTS = {  # each file's student, as a name and a number
         "all/ann/01.ipynb": ("ann", ""),
         "all/ann/01-Copy1.ipynb": ("ann", ""),
         "all/ann/figures/plot.png": ("ann", ""),
+        "all/ann/01_old.ipynb": ("ann", ""),
+        "all/ann/Untitled.ipynb": ("ann", ""),
         "all/bo/mine.ipynb": ("bo", ""),
         "all/cy/scan.pdf": ("cy", ""),
     },
@@ -80,6 +86,7 @@ def test_a_late_file_is_read_as_its_class_was():
     assert accounts_of(["hw_1_2025_cy.ipynb"], first)["hw_1_2025_cy.ipynb"].platform == ""
     first = accounts_of(list(EXPORTS["a folder each"]), {})
     assert accounts_of(["ann/new.ipynb"], first)["ann/new.ipynb"].key == "ann"
+    assert accounts_of(["di/hw1_fixed.ipynb"], first)["di/hw1_fixed.ipynb"].key == "di"
 
 
 def test_random_canvas_classes_are_read_exactly():

@@ -6,6 +6,7 @@ import re
 
 import pytest
 
+from course_lib.classroom.execution.status import GRADED
 from course_lib.classroom.grading import batch
 from course_lib.classroom.grading.marking import Result
 from course_lib.homework.judges.verdict import Verdict
@@ -75,12 +76,26 @@ def test_a_resubmission_under_the_same_name_counts_unless_it_has_no_score(run):
     assert scores(run({file: WORTH[3]})) == [("Ann Lee", 3)]
 
 
-def test_two_notebooks_of_one_name_graded_one_by_one_are_two_students(tmp_path, quiz):
-    saved(tmp_path, {"ann/hw.ipynb": WORTH[2], "bo/hw.ipynb": WORTH[3]})
+@pytest.mark.parametrize("source", ["{}/sheet.ipynb", "{}", "{}.zip"])
+def test_students_who_are_graded_one_by_one_stay_apart(tmp_path, quiz, source):
+    table, work = tmp_path / "grades.csv", {"sheet.ipynb": WORTH[2]}
     for name in ("ann", "bo"):
-        file, table = tmp_path / name / "hw.ipynb", tmp_path / "grades.csv"
-        result = course("grade", quiz, file, "--out", table, "--no-sandbox")
-    assert "2 graded." in result.output
+        saved(saved(tmp_path, {f"{name}.zip": zipped(work)}) / name, work)
+        course("grade", quiz, tmp_path / source.format(name), "--out", table, "--no-sandbox")
+    assert scores(csv.DictReader(table.read_text("utf-8").splitlines())) == [("ann", 2), ("bo", 2)]
+
+
+def test_the_best_of_two_attachments_counts(run):
+    files = {"ann_1_11_mine.ipynb": WORTH[5], "ann_1_12_quiz.ipynb": WORTH[0], "bo_2_3_a.pdf": b""}
+    assert scores(run(files)) == [("ann", 5)]
+
+
+def test_an_old_export_in_another_folder_does_not_undo_a_resubmission(run):
+    file = "Ann_1_assignsubmission_file/s.ipynb"
+    run({file: WORTH[2]}, name="first.zip")
+    run({file: WORTH[3]}, name="second.zip")
+    rows = run({f"first/{file}": WORTH[2]})
+    assert len(rows) == 2 and scores(rows) == [("Ann", 3)]
 
 
 def test_an_interrupted_regrade_with_other_limits_keeps_every_score(run, monkeypatch):
@@ -119,7 +134,7 @@ def copies(tmp_path, quiz):
         ("turingalan_102_1_s.ipynb", "hoppergrace_103_2_scan.pdf"),
         ("Alan Turing_7_assignsubmission_file/s.ipynb", "Grace Hopper_8_assignsubmission_file/a"),
         ("aturing/s.ipynb", "Grace/scan.pdf"),
-        ("Turing, Alan.ipynb", "quiz_Grace_Hopper_103.pdf"),
+        ("Turing, Alan.ipynb", "Hopper_homework1.pdf"),
     ],
 )
 def test_a_classmates_copy_earns_nothing_and_the_right_student_is_missing(
@@ -145,6 +160,13 @@ def test_two_folders_with_one_copy_are_two_students(run, copies, tmp_path, folde
     assert all("same variant" in row["notes"] for row in rows)
 
 
+def test_a_classmates_copy_that_comes_alone_does_not_replace_its_owners(run, copies, tmp_path):
+    option, file = ("--assigned", tmp_path / "out"), "quiz_Ada_Lovelace_101_e301708be5.ipynb"
+    run({"lovelaceada_101_1_s.ipynb": copies[0]}, *option)
+    rows = run({file: copies[0].replace(b"return f", b"f")}, *option, name="alan.zip")
+    assert scores(rows) == [("lovelaceada", 3)] and "copy of Ada" in rows[-1]["status"]
+
+
 def test_a_file_sent_by_email_joins_its_students_account(run, copies, summary, tmp_path):
     option = "--assigned", tmp_path / "out"
     run({"lovelaceada_101_1_s.ipynb": copies[0], "nickname_7_2_s.ipynb": copies[1]}, *option)
@@ -158,7 +180,7 @@ def test_after_any_series_of_exports_each_students_latest_file_counts(run, monke
     def mark(content, *_):
         right = {"square": content[0] & 1, "applied": content[0] & 2}
         verdicts = {k: Verdict("Correct" if yes else "Not yet") for k, yes in right.items()}
-        return Result("graded", verdicts=verdicts)
+        return Result(GRADED, verdicts=verdicts)
 
     monkeypatch.setattr(batch, "mark", mark)
     monkeypatch.setattr(batch, "_runner", lambda *_: batch.Runner({}))

@@ -1,6 +1,8 @@
 """What users stored with release 0.2.0. Its own commands made every file in the zip."""
 
+import html
 import json
+import re
 import zipfile
 from pathlib import Path
 
@@ -26,6 +28,11 @@ def term(tmp_path, monkeypatch):
 def grade(*arguments):
     result = course("grade", *arguments, "--no-sandbox")
     assert result.exit_code == 0, result.output
+
+
+def text_of(page):
+    body = page.read_text("utf-8").partition("</style>")[2]
+    return html.unescape(re.sub("<[^>]*>", " ", body)).split()
 
 
 def marks(table, columns=KEPT):
@@ -62,7 +69,7 @@ def test_assigning_again_finds_the_same_copies(term, sheet, folder):
 
 def test_a_table_opens_whole_when_a_late_export_is_added_to_it(term):
     before, report = rows_of(term / "grades.csv"), term / "grades_report"
-    pages = {row["feedback"]: (report / row["feedback"]).read_bytes() for row in before.values()}
+    pages = {row["feedback"]: text_of(report / row["feedback"]) for row in before.values()}
     late = {"hoppergrace_LATE_103_9004_s.ipynb": next(term.glob("handouts/*Grace*")).read_bytes()}
     (term / "submissions.zip").unlink()
     grade("03", saved(term / "late", late), "--assigned", "handouts")
@@ -70,7 +77,7 @@ def test_a_table_opens_whole_when_a_late_export_is_added_to_it(term):
     assert [row["score"] for row in after.values()] == ["", "0", "16", "11"]
     for file in list(before)[1:]:
         assert after[file] == before[file]
-        assert (report / after[file]["feedback"]).read_bytes() == pages[after[file]["feedback"]]
+        assert text_of(report / after[file]["feedback"]) == pages[after[file]["feedback"]]
     written = (report / "written.html").read_text("utf-8")
     assert "Since $\\eta &lt; 1$, Ada answers 7." in written and "Alan answers 8." in written
     assert "3 of 3 students have a score" in (report / "summary.html").read_text("utf-8")
@@ -103,3 +110,11 @@ def test_an_edited_table_is_kept_and_so_are_its_pages(term):
     grade("03", late)
     assert pages == {path: path.read_bytes() for path in pages}
     assert "Alan answers 8." in (term / "grades_report/written_earlier.html").read_text("utf-8")
+
+
+def test_a_stored_score_is_kept_beside_a_resubmission_of_the_same_name(term):
+    blank = next(term.glob("quiz_handouts/*Ada*")).read_bytes()
+    for source in (saved(term / "late", {"ada.ipynb": blank}), "quiz_inbox"):
+        grade("quiz.ipynb", source, "--out", "quiz_grades.csv")
+        counted, replaced = (term / "quiz_grades.csv").read_text("utf-8").splitlines()[1:3]
+        assert ",graded,0," in counted and "would have scored 5" in replaced

@@ -9,7 +9,8 @@ import pytest
 
 from course_lib.classroom import submission
 from course_lib.classroom.authoring import master
-from course_lib.classroom.grading import pages, uploads
+from course_lib.classroom.grading import uploads
+from course_lib.classroom.grading.spreadsheet import as_csv
 from course_lib.classroom.outline import has_tag, sections
 from course_lib.homework.written import INSTRUCTION
 from tests.classroom.submissions import SETUP, notebook, saved
@@ -58,7 +59,7 @@ def test_exports_name_their_students_and_litter_is_ignored(tmp_path, names, stud
     [
         {"ann_1_2_work.zip": {"w/a.ipynb": b"mine", "w/h.py": b"h", "w/b.png": b"", "x.py": b""}},
         {"ann.zip": {"a.ipynb": b"mine", "h.py": b"h", "../up.py": b""}, "bo.py": b""},
-        {"ann_1_2_a.ipynb": b"mine", "ann_1_3_h.py": b"h", "bo_4_5_other.py": b""},
+        {"ann_1_2_a.ipynb": b"mine", "ann_1_3_h-1.py": b"h", "bo_4_5_other.py": b""},
         {"A_1_assignsubmission_file/a.ipynb": b"mine", "A_1_assignsubmission_file/h.py": b"h"},
         {"A_1_assignsubmission_file_a.ipynb": b"mine", "A_1_assignsubmission_file_h.py": b"h"},
         {"ann/a.ipynb": b"mine", "ann/h.py": b"h", "bo/other.py": b""},
@@ -146,5 +147,5 @@ def test_written_answers_are_found_by_their_visible_marker(cells, answer):
 
 
 def test_no_cell_of_a_table_is_a_formula():
-    table = pages.spreadsheet([["=1+1", " @x", "a;-2", "\t+1", "Jean-Luc", -3]])
+    table = as_csv([["=1+1", " @x", "a;-2", "\t+1", "Jean-Luc", -3]])
     assert table == b"'=1+1,' @x,a;'-2,' +1,Jean-Luc,-3\r\n"
