@@ -1,9 +1,9 @@
 """Real data sets, as two-class problems."""
 
+from course_lib.data._store import download, folder
 from course_lib.data.dataset import Dataset
 from course_lib.data.full_sets import CIFAR10_CLASSES, cifar10, mnist, read_cifar10, read_mnist
 from course_lib.data.sample import TRAINING_IMAGES_PER_DIGIT, mnist_sample
-from course_lib.data.store import download, folder
 
 __all__ = [
     "CIFAR10_CLASSES",

@@ -13,12 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from course_lib import inputs
-from course_lib.data import store
+from course_lib.data import _store
 from course_lib.data.dataset import Dataset, two_digits
 from course_lib.inputs import Array
 
 Bytes = NDArray[np.uint8]
 
+#: The names that `cifar10` takes, in the order of their official labels.
 CIFAR10_CLASSES = (
     *("airplane", "automobile", "bird", "cat", "deer"),
     *("dog", "frog", "horse", "ship", "truck"),
@@ -33,7 +34,7 @@ def mnist(first: int = 7, second: int = 9) -> Dataset:
     It never downloads: run `course data` once beforehand.
     """
     digits = two_digits(first, second)
-    return read_mnist(store.checked_folder("mnist"), *digits)
+    return read_mnist(_store.checked_folder("mnist"), *digits)
 
 
 def cifar10(first: str = "frog", second: str = "truck") -> Dataset:
@@ -42,7 +43,7 @@ def cifar10(first: str = "frog", second: str = "truck") -> Dataset:
     A row reshapes to (3, 32, 32). It never downloads: run `course data` once beforehand.
     """
     _two_classes(first, second)
-    return read_cifar10(store.checked_folder("cifar10") / store.CIFAR10_ARCHIVE, first, second)
+    return read_cifar10(_store.checked_folder("cifar10") / _store.CIFAR10_ARCHIVE, first, second)
 
 
 def read_mnist(folder: str | Path, first: int = 7, second: int = 9) -> Dataset:

@@ -6,7 +6,7 @@ import numpy as np
 
 from course_lib.data.dataset import Dataset, two_digits
 
-TRAINING_IMAGES_PER_DIGIT = 400
+TRAINING_IMAGES_PER_DIGIT = 400  #: Of the 500 that are bundled.
 
 
 def mnist_sample(first: int = 7, second: int = 9) -> Dataset:

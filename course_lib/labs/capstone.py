@@ -16,7 +16,7 @@ from course_lib.inputs import Array
 from course_lib.labs.shared import stored, trials
 from course_lib.stopping import rules
 from course_lib.stopping.algorithm import LossName
-from course_lib.stopping.run import Run
+from course_lib.stopping.run import LiveRun
 
 LOOKS = np.arange(25, 701, 45)
 
@@ -27,7 +27,7 @@ def last_and_averaged(
     """Test accuracy at each of `LOOKS`: a row for the latest iterate, and one for the average."""
     pairs: list[tuple[Array, Array]] = []
 
-    def record(run: Run) -> None:
+    def record(run: LiveRun) -> None:
         looks = set(LOOKS.tolist())
         pairs.extend((run.theta, run.solution()) for _ in run if run.updates in looks)
 

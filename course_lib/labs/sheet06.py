@@ -14,10 +14,10 @@ from course_lib.display.style import legend_below, panels
 from course_lib.inputs import Array
 from course_lib.labs.shared.problems import compact_digits
 from course_lib.optimize import rules
-from course_lib.optimize.rules import Rule
+from course_lib.optimize.rules import UpdateRule
 
 
-def look_ahead_lab(nesterov: Rule) -> Lab:
+def look_ahead_lab(nesterov: UpdateRule) -> Lab:
     valley, steps = losses.Quadratic([1, 25]), 60
     figure, (axes,) = panels(1)
     frame(axes, "steps", "loss", xlim=(0, steps), ylim=(1e-10, 1e3), yscale="log")
@@ -51,7 +51,7 @@ def look_ahead_lab(nesterov: Rule) -> Lab:
     )
 
 
-def four_tracks(shared_rate: Rule) -> Picture:
+def four_tracks(shared_rate: UpdateRule) -> Picture:
     """Three rules at every step size, as the loss is scaled, stretched and turned."""
     X, mixed, turned = _tracks()
     return _sweeps(
@@ -72,7 +72,7 @@ def four_tracks(shared_rate: Rule) -> Picture:
     )
 
 
-def turned_back(full_adagrad: Rule) -> Picture:
+def turned_back(full_adagrad: UpdateRule) -> Picture:
     """Adagrad with a diagonal and with a full matrix, before and after a rotation."""
     _, mixed, turned = _tracks()
     return _sweeps(
@@ -90,7 +90,7 @@ def _with_setting(
     return np.asarray(rule(gradient, memory, setting))
 
 
-def _magnified(rule: Rule, factor: float, gradient: Array, memory: rules.Memory) -> Array:
+def _magnified(rule: UpdateRule, factor: float, gradient: Array, memory: rules.Memory) -> Array:
     return np.asarray(rule(factor * gradient, memory))
 
 
@@ -103,7 +103,7 @@ def _tracks() -> tuple[Array, Array, Array]:
 
 def _sweeps(
     tracks: Mapping[str, tuple[Array, float]],
-    entrants: Mapping[str, Rule],
+    entrants: Mapping[str, UpdateRule],
     step_sizes: Array,
     alt: str,
 ) -> Picture:

@@ -27,7 +27,7 @@ def adversary_lab(Checklist: Callable[..., pac.Problem]) -> Lab:
     legend_below(figure)
 
     @cache
-    def trials(n: int, chance: float) -> pac.Trials:
+    def trials(n: int, chance: float) -> pac.Experiment:
         problem: Any = Checklist(np.arange(20) < 2, chance)
         learn = problem.learn  # it may return a list, where `error` expects an array
         problem.learn = lambda X, y: np.asarray(learn(X, y), dtype=bool)

@@ -1,6 +1,6 @@
 """Functions to minimise. Each offers two oracles: `value(beta)` and `gradient(beta)`."""
 
-from course_lib.losses.base import Custom, CustomSum, FiniteSum, Loss, Oracles
+from course_lib.losses.base import Custom, CustomSum, FiniteSum, Loss, LossLike
 from course_lib.losses.landscapes import Adversary, Crease, Quadratic, Rosenbrock
 from course_lib.losses.linear import Hinge, LeastSquares, Logistic
 
@@ -14,7 +14,7 @@ __all__ = [
     "LeastSquares",
     "Logistic",
     "Loss",
-    "Oracles",
+    "LossLike",
     "Quadratic",
     "Rosenbrock",
 ]

@@ -16,7 +16,7 @@ MOST_OWN_TERMS = 10**7
 
 
 @runtime_checkable
-class Oracles(Protocol):
+class LossLike(Protocol):
     """All that an optimiser asks of a loss: its value and its gradient at one point."""
 
     def value(self, beta: Array, /) -> ArrayLike: ...

@@ -4,7 +4,7 @@ from course_lib.optimize import rules, sampling
 from course_lib.optimize.descent import descent_steps, gradient_descent
 from course_lib.optimize.line_search import armijo, armijo_steps
 from course_lib.optimize.records import History, Run
-from course_lib.optimize.stochastic import sgd, sgd_steps
+from course_lib.optimize.stochastic import sgd, stochastic_steps
 
 __all__ = [
     "History",
@@ -16,5 +16,5 @@ __all__ = [
     "rules",
     "sampling",
     "sgd",
-    "sgd_steps",
+    "stochastic_steps",
 ]

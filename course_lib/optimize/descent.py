@@ -5,17 +5,17 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
-from course_lib import inputs, limits
+from course_lib import inputs
 from course_lib.inputs import Array
-from course_lib.losses import Oracles
+from course_lib.losses import LossLike
 from course_lib.losses.linear import LinearLoss
-from course_lib.optimize.driver import drive
-from course_lib.optimize.oracle import Oracle
+from course_lib.optimize._arguments import checked_step_sizes, refuse_too_large
+from course_lib.optimize._evaluation import CountedLoss
+from course_lib.optimize._follow_descent import drive
 from course_lib.optimize.records import Run, State
-from course_lib.optimize.sizes import MOST_STEP_SIZES, refuse_too_large
 
 
-def descent_steps(loss: Oracle, beta: Array, step_size: Array) -> Iterator[State]:
+def descent_steps(loss: CountedLoss, beta: Array, step_size: Array) -> Iterator[State]:
     """β ← β − η∇L(β), for as long as the caller keeps asking."""
     while True:
         gradient = loss.gradient(beta)
@@ -23,18 +23,8 @@ def descent_steps(loss: Oracle, beta: Array, step_size: Array) -> Iterator[State
         beta = beta - step_size * gradient
 
 
-def checked_step_sizes(step_size: ArrayLike) -> Array:
-    sizes = inputs.finite("step_size", step_size)
-    if sizes.ndim > 1 or sizes.size == 0:
-        raise ValueError(f"step_size must be a number or a flat list, but has shape {sizes.shape}.")
-    remedy = "A few dozen, spaced by np.geomspace, are enough to find a good one."
-    limits.at_most(MOST_STEP_SIZES, sizes.size, "the number of step sizes", remedy)
-    inputs.positive("step_size", sizes.min())
-    return sizes
-
-
 def gradient_descent(
-    loss: Oracles,
+    loss: LossLike,
     start: ArrayLike,
     step_size: ArrayLike = 0.1,
     steps: int = 100,
@@ -52,7 +42,7 @@ def gradient_descent(
     ([[1.0], [0.0], [-64.0]], ['out of steps', 'converged', 'diverged'])
     """
     sizes = checked_step_sizes(step_size)
-    oracle = Oracle(loss)
+    oracle = CountedLoss(loss)
     first, steps = oracle.checked_start(start), inputs.count("steps", steps)
     scores = loss.terms if isinstance(loss, LinearLoss) else 1
     refuse_too_large(sizes.size, steps, sizes.size * max(scores, len(first)))

@@ -8,16 +8,20 @@ from numpy.typing import ArrayLike
 
 from course_lib import inputs
 from course_lib.inputs import Array
-from course_lib.losses import Oracles
-from course_lib.optimize.driver import drive
-from course_lib.optimize.oracle import Oracle
+from course_lib.losses import LossLike
+from course_lib.optimize._evaluation import CountedLoss
+from course_lib.optimize._follow_descent import drive
 from course_lib.optimize.records import Run, State
 
 ROUNDING = 4 * np.finfo(float).eps
 
 
 def armijo_steps(
-    loss: Oracle, beta: Array, step_size: float, c: float, after_accept: Callable[[float], float]
+    loss: CountedLoss,
+    beta: Array,
+    step_size: float,
+    c: float,
+    after_accept: Callable[[float], float],
 ) -> Iterator[State]:
     """One trial per iteration: accept it if L(β − η∇L) ≤ L(β) − cη‖∇L‖², or else halve η."""
     value, gradient = loss.value(beta), loss.gradient(beta)
@@ -36,7 +40,7 @@ def armijo_steps(
 
 
 def armijo(
-    loss: Oracles,
+    loss: LossLike,
     start: ArrayLike,
     steps: int = 100,
     *,
@@ -63,6 +67,6 @@ def armijo(
         "backtracking": lambda accepted: first,
     }
     after_accept = inputs.one_of("rule", rule, rules)
-    oracle = Oracle(loss)
+    oracle = CountedLoss(loss)
     trials = armijo_steps(oracle, oracle.checked_start(start), first, c, after_accept)
     return drive(trials, oracle, steps, tolerance)

@@ -13,8 +13,20 @@ import numpy as np
 
 from course_lib.inputs import Array
 
-Memory = dict[str, Any]
-Rule = Callable[[Array, Memory], Any]
+__all__ = [
+    "RULES",
+    "Memory",
+    "UpdateRule",
+    "adadelta",
+    "adagrad",
+    "adam",
+    "momentum",
+    "plain",
+    "rmsprop",
+]
+
+Memory = dict[str, Any]  #: What a rule carries from one step to the next.
+UpdateRule = Callable[[Array, Memory], Any]  #: A function from a gradient to a direction.
 
 
 def plain(gradient: Array, memory: Memory) -> Any:
@@ -64,6 +76,7 @@ def adam(
     return mean / (np.sqrt(squares) + tiny)
 
 
-RULES: dict[str, Rule] = {
+#: The rules that `sgd` knows by name.
+RULES: dict[str, UpdateRule] = {
     rule.__name__: rule for rule in (plain, momentum, adagrad, rmsprop, adadelta, adam)
 }

@@ -10,6 +10,8 @@ import numpy as np
 
 from course_lib.losses.base import Rows
 
+__all__ = ["batches", "in_order", "shuffled", "with_replacement"]
+
 Shape = tuple[int, ...]
 Scheme = Callable[[np.random.Generator, Shape, int, int], Rows]
 

@@ -11,26 +11,30 @@ from numpy.typing import ArrayLike
 
 from course_lib import inputs
 from course_lib.inputs import Array, Seed
-from course_lib.losses import FiniteSum, Oracles
+from course_lib.losses import FiniteSum, LossLike
 from course_lib.losses.base import Rows
-from course_lib.optimize import options
-from course_lib.optimize.checkpoints import Steps, marks_within, report, trace
-from course_lib.optimize.descent import checked_step_sizes
-from course_lib.optimize.oracle import Oracle
+from course_lib.optimize._arguments import (
+    budget,
+    checked_rule,
+    checked_step_sizes,
+    factor,
+    refuse_too_large,
+)
+from course_lib.optimize._evaluation import CountedLoss
+from course_lib.optimize._follow_sgd import Steps, marks_within, report, trace
 from course_lib.optimize.records import Run, losses_at
-from course_lib.optimize.rules import Memory, Rule, plain
+from course_lib.optimize.rules import Memory, UpdateRule, plain
 from course_lib.optimize.sampling import SCHEMES, batches
-from course_lib.optimize.sizes import refuse_too_large
 
 Sampling = Literal["shuffle", "replacement", "in order"]
 
 
-def sgd_steps(
+def stochastic_steps(
     gradient: Callable[[Array, Rows], Array],
     beta: Array,
     batches: Iterable[Rows],
     step_sizes: Iterable[Array],
-    rule: Rule,
+    rule: UpdateRule,
 ) -> Iterator[Array]:
     """β ← β − η · rule(gradient of one batch), for each batch in turn. It changes β in place."""
     memory: Memory = defaultdict(float)
@@ -49,7 +53,7 @@ def averaged(iterates: Iterator[Array], skip: int) -> Iterator[Array]:
 
 
 def sgd(
-    loss: Oracles,
+    loss: LossLike,
     start: ArrayLike,
     step_size: ArrayLike = 0.1,
     epochs: float | None = None,
@@ -59,7 +63,7 @@ def sgd(
     sampling: Sampling = "shuffle",
     schedule: Callable[[int], float] | None = None,
     average: float = 0,
-    rule: str | Rule = "plain",
+    rule: str | UpdateRule = "plain",
     runs: int | None = None,
     seed: Seed = 0,
     checkpoints: ArrayLike | None = None,
@@ -81,15 +85,15 @@ def sgd(
     >>> sgd(to_the_mean, [0], step_size=[0.01, 0.1], runs=5).solution.shape
     (2, 5, 1)
     """
-    oracle, sizes = Oracle(loss), checked_step_sizes(step_size)
+    oracle, sizes = CountedLoss(loss), checked_step_sizes(step_size)
     first, n = oracle.checked_start(start), loss.terms if isinstance(loss, FiniteSum) else 1
     first_loss = inputs.number("The loss at start", losses_at(oracle.loss, first))
     scheme = inputs.one_of("sampling", sampling, SCHEMES)
-    update = options.checked_rule(rule, first, lockstep=sizes.size > 1 or runs is not None)
+    update = checked_rule(rule, first, lockstep=sizes.size > 1 or runs is not None)
     batch_size = inputs.count("batch_size", batch_size, least=1)
     batch_size = batch_size if sampling == "replacement" else min(batch_size, n)
     per_epoch = math.ceil(n / batch_size)
-    steps = options.budget(epochs, steps, per_epoch)
+    steps = budget(epochs, steps, per_epoch)
     repeats = () if runs is None else (inputs.count("runs", runs, least=1),)
     streams, d = math.prod(repeats), len(first)
     widest = max(n, batch_size * d, sizes.size * d, sizes.size * batch_size)
@@ -102,13 +106,13 @@ def sgd(
     eta = (sizes.T * np.ones_like(beta).T).T if sizes.ndim else sizes
     # A batch that holds every example is the full gradient, with gradient descent's own rounding.
     noisy = n > 1 and (batch_size < n or sampling == "replacement")
-    iterates = sgd_steps(
+    iterates = stochastic_steps(
         loss.batch_gradient
         if noisy and isinstance(loss, FiniteSum)
         else lambda b, _: oracle.gradient(b),
         beta,
         batches(scheme, inputs.generator(seed), repeats, n, batch_size),
-        repeat(eta) if schedule is None else (eta * options.factor(schedule, t) for t in count()),
+        repeat(eta) if schedule is None else (eta * factor(schedule, t) for t in count()),
         update,
     )
     if average:
@@ -119,8 +123,8 @@ def sgd(
         return done // per_epoch * epoch_length + done % per_epoch * batch_size
 
     def step_size_at(t: int) -> Array:
-        factor = options.factor(schedule, t) if schedule else 1
-        return factor * np.broadcast_to(eta, beta.shape)[..., 0]
+        share = factor(schedule, t) if schedule else 1
+        return share * np.broadcast_to(eta, beta.shape)[..., 0]
 
     path = trace(beta, iterates, marks_within(steps, checkpoints, beta.size))
     return report(

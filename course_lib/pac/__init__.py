@@ -12,7 +12,7 @@ from course_lib.pac.bounds import (
 )
 from course_lib.pac.boxes import Box, Interval, Rectangle
 from course_lib.pac.dnf import DNF, dnf_log_size, dnf_terms
-from course_lib.pac.driver import (
+from course_lib.pac.experiments import (
     examples_needed,
     experiment,
     fit,
@@ -21,13 +21,14 @@ from course_lib.pac.driver import (
 )
 from course_lib.pac.linear import GridThresholds, grid_log_size, lattice
 from course_lib.pac.problem import Problem
-from course_lib.pac.records import Fit, Rate, Trials
+from course_lib.pac.records import Experiment, Fit, Rate
 from course_lib.pac.thresholds import IntegerThreshold, Threshold
 
 __all__ = [
     "DNF",
     "Advisers",
     "Box",
+    "Experiment",
     "Fit",
     "GridThresholds",
     "IntegerThreshold",
@@ -36,7 +37,6 @@ __all__ = [
     "Rate",
     "Rectangle",
     "Threshold",
-    "Trials",
     "confidence_interval",
     "dnf_log_size",
     "dnf_terms",

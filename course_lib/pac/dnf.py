@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from course_lib import inputs
-from course_lib.pac import bits
-from course_lib.pac.bits import Terms, Words
+from course_lib.pac import _bits
+from course_lib.pac._bits import Terms, Words
 from course_lib.pac.problem import Features, Labels, Problem, Size
 
 MOST_TERMS = 2 * 10**6
@@ -79,24 +79,24 @@ class DNF(Problem):
 
     def predict(self, h: Any, X: Features) -> Labels:
         return np.unpackbits(
-            bits.formula(h, bits.literals_of(X)).view(np.uint8), count=len(X)
+            _bits.formula(h, _bits.literals_of(X)).view(np.uint8), count=len(X)
         ).view(bool)
 
     def learn(self, X: Features, y: Labels) -> Any:
         """Start from every term, and strike out each that a negative example satisfies."""
-        alive, negatives = self.terms.copy(), bits.literals_of(X) & bits.pack(~y)
+        alive, negatives = self.terms.copy(), _bits.literals_of(X) & _bits.pack(~y)
         while len(alive) and negatives.size:
-            words = max(1, bits.BLOCK // len(alive))  # longer strides as the terms die
-            alive = alive[~bits.holds(alive, negatives[:, :words]).any(axis=1)]
+            words = max(1, _bits.BLOCK // len(alive))  # longer strides as the terms die
+            alive = alive[~_bits.holds(alive, negatives[:, :words]).any(axis=1)]
             negatives = negatives[:, words:]
         return alive
 
     def error(self, h: Any) -> Any:
         if self.d > MOST_EXACT_FEATURES:
             return super().error(h)
-        wrong = bits.formula(h, self._every_input) ^ bits.formula(self.target, self._every_input)
+        wrong = _bits.formula(h, self._every_input) ^ _bits.formula(self.target, self._every_input)
         return np.bitwise_count(wrong).sum() / 2**self.d
 
     @cached_property
     def _every_input(self) -> Words:
-        return bits.literals_of(np.indices((2,) * self.d, dtype=bool).reshape(self.d, -1).T)
+        return _bits.literals_of(np.indices((2,) * self.d, dtype=bool).reshape(self.d, -1).T)

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from course_lib import inputs
 from course_lib.inputs import Array
-from course_lib.pac import guards
+from course_lib.pac import _guards
 from course_lib.pac.bounds import confidence_interval
 from course_lib.pac.problem import Labels, Problem
 
@@ -29,7 +29,7 @@ class Fit:
 
     def predict(self, X: ArrayLike) -> Labels:
         table = inputs.new_table(X, self.columns, self.column_names)
-        return guards.predict(self.problem, self.hypothesis, guards.features(self.problem, table))
+        return _guards.predict(self.problem, self.hypothesis, _guards.features(self.problem, table))
 
 
 class Rate(NamedTuple):
@@ -44,7 +44,7 @@ class Rate(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Trials:
+class Experiment:
     """The population error of the hypothesis learned in each run."""
 
     errors: Array

@@ -6,10 +6,12 @@ from typing import Any, Literal, NamedTuple
 from course_lib import special
 from course_lib.inputs import Array
 
-LossName = Literal["logistic", "hinge"]
+__all__ = ["PULLS", "Draw", "LossName", "margin_steps", "sgd_steps"]
+
+LossName = Literal["logistic", "hinge"]  #: The keys of `PULLS`.
 Pull = Callable[[Any], Any]  # takes one margin, or an array of them
 
-# How hard a sample with margin u pulls θ towards itself: −ℓ′(u).
+#: How hard a sample with margin u pulls θ towards itself: −ℓ′(u).
 PULLS: dict[str, Pull] = {
     "logistic": lambda margin: special.expit(-margin),
     "hinge": lambda margin: 1.0 * (margin < 1),

@@ -8,9 +8,19 @@ from numpy.typing import ArrayLike
 
 from course_lib import inputs, special
 from course_lib.inputs import Array
+from course_lib.stopping._settings import settings
 from course_lib.stopping.algorithm import LossName
 from course_lib.stopping.gaussian import density, mean_excess
-from course_lib.stopping.settings import settings
+
+__all__ = [
+    "drift_floor",
+    "log_time_bound_for_any_noise",
+    "poster_sideways_bound",
+    "poster_step_limit",
+    "poster_time_bound",
+    "sideways_bound",
+    "time_bound",
+]
 
 LOW_NOISE = 0.33  # the poster's limit on r
 

@@ -9,11 +9,11 @@ from numpy.typing import ArrayLike, NDArray
 from course_lib import inputs
 from course_lib.inputs import Array, Seed
 from course_lib.stopping import rules
+from course_lib.stopping._geometry import as_given, reciprocal, unit_free
+from course_lib.stopping._sampling import Balanced, Shuffled, has_rare_class
+from course_lib.stopping._stream import Stream
 from course_lib.stopping.algorithm import PULLS, LossName
-from course_lib.stopping.geometry import as_given, reciprocal, unit_free
-from course_lib.stopping.run import MOST_UPDATES, Run, Status
-from course_lib.stopping.sampling import Balanced, Shuffled, has_rare_class
-from course_lib.stopping.stream import Stream
+from course_lib.stopping.run import MOST_UPDATES, LiveRun, Status
 
 TIE_BREAK = 1 + 1e-9  # tidy data can give a margin of exactly 1, which rounding must not decide
 INTERCEPT_SHARE = 0.1  # the square of the constant feature, as a share of the spread
@@ -100,7 +100,7 @@ def fit(
         # Dividing a column by its unit is the same as dividing its step by the unit squared.
         steps = step_size * np.append(reciprocal(geometry.units) ** 2, np.ones_like(constant))
         stream = Stream(X, signs, order, geometry, constant)
-        run = Run(stream, step_size if bare else steps, pull, max_updates, rule.averaged)
+        run = LiveRun(stream, step_size if bare else steps, pull, max_updates, rule.averaged)
         rule.watch(run)
         theta, constant_weight = np.split(run.solution(), [X.shape[1]])
         centre, scaled = geometry.centre, theta * geometry.units

@@ -18,9 +18,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from course_lib import inputs
-from course_lib.stopping.run import Run
+from course_lib.stopping.run import LiveRun
 
-Watch = Callable[[Run], object]
+__all__ = [
+    "Rule",
+    "Watch",
+    "epochs",
+    "fresh_margin",
+    "last_gain",
+    "margin",
+    "overtime",
+    "plateau",
+    "small_validation",
+]
+
+Watch = Callable[[LiveRun], object]  #: A function that loops over a run, and returns to stop it.
 
 LONG_STEP = 2.0  # this and the plateau rule's defaults are chosen in lesson 13
 
@@ -45,7 +57,7 @@ class Rule:
 def margin() -> Rule:
     """The poster's T₀: stop at the first sample whose margin is at least 1."""
 
-    def watch(run: Run) -> None:
+    def watch(run: LiveRun) -> None:
         for draw in run:
             if draw.margin >= 1:
                 return
@@ -56,7 +68,7 @@ def margin() -> Rule:
 def fresh_margin() -> Rule:
     """The poster's T: the same test on a second sample, which is not learned from."""
 
-    def watch(run: Run) -> None:
+    def watch(run: LiveRun) -> None:
         for _ in run:
             if run.score(run.skip()) >= 1:
                 return
@@ -70,7 +82,7 @@ def overtime(factor: float = 1.5) -> Rule:
     if factor < 1:
         raise ValueError(f"factor must be at least 1, but is {factor:g}.")
 
-    def watch(run: Run) -> None:
+    def watch(run: LiveRun) -> None:
         margin().watch(run)
         _continue_to(factor * run.updates, run)
 
@@ -81,7 +93,7 @@ def small_validation(size: int) -> Rule:
     """Score `size` held-out samples every 2 · `size` updates; stop when the score does not rise."""
     size = inputs.count("size", size, least=1)
 
-    def watch(run: Run) -> None:
+    def watch(run: LiveRun) -> None:
         held_out, best = run.set_aside(size), -1
         for _ in run:
             if run.updates and run.updates % (2 * size) == 0:
@@ -97,7 +109,7 @@ def epochs(count: float = 1) -> Rule:
     """No test at all: the plateau rule's averaged SGD, for a fixed number of passes."""
     count = min(inputs.positive("count", count), 1e9)  # max_updates ends the run long before
 
-    def watch(run: Run) -> None:
+    def watch(run: LiveRun) -> None:
         _continue_to(run.updates_in(count), run)
 
     return Rule("the epoch count", watch, LONG_STEP, averaged=True, intercept=True)
@@ -119,7 +131,7 @@ def plateau(tolerance: float = 0.015, caution: float = 2, first_check: int = 100
     caution = inputs.non_negative("caution", caution)
     first_check = inputs.count("first_check", first_check, least=4)
 
-    def watch(run: Run) -> None:
+    def watch(run: LiveRun) -> None:
         check = first_check
         for _ in run.first_epoch():
             if run.updates == check:
@@ -144,7 +156,7 @@ def last_gain(margins: ArrayLike) -> tuple[float, float]:
     return float(older.mean() - newer.mean()), float(np.sqrt(variance))
 
 
-def _continue_to(updates: float, run: Run) -> None:
+def _continue_to(updates: float, run: LiveRun) -> None:
     if run.updates < updates:
         for _ in run:
             if run.updates >= updates:

@@ -9,15 +9,15 @@ from scipy.linalg.blas import daxpy
 
 from course_lib import inputs
 from course_lib.inputs import Array
+from course_lib.stopping._stream import Stream
 from course_lib.stopping.algorithm import Draw, Pull, sgd_steps
-from course_lib.stopping.stream import Stream
 
 Status = Literal["stopped", "out of updates", "out of samples"]
 
 USUAL_UPDATES, MOST_UPDATES = 100_000, 10**7
 
 
-class Run:
+class LiveRun:
     """Loop over it to drive SGD. Each `Draw` comes before its sample is learned from.
 
     A second loop carries on where the first left off. The draws end at `max_updates`.

@@ -17,9 +17,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from course_lib import inputs, limits, progress
 from course_lib.inputs import Array, Seed
+from course_lib.stopping._settings import settings
 from course_lib.stopping.algorithm import PULLS, LossName, Pull
 from course_lib.stopping.gaussian import chance_positive
-from course_lib.stopping.settings import settings
 
 MOST_RUNS = 5_000_000  # over all settings
 MOST_UPDATES, MOST_UPDATES_OF_A_RUN = 10**10, 10**7

@@ -4,6 +4,8 @@ import subprocess
 from functools import partial
 from html.parser import HTMLParser
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from importlib import import_module
+from inspect import ismodule
 from threading import Thread
 from urllib.parse import unquote, urlsplit
 
@@ -12,6 +14,7 @@ from playwright.sync_api import expect
 
 from course_lib.classroom import material, notebooks
 from course_lib.classroom.publishing import site
+from course_lib.classroom.publishing.site import pages
 from tests.browser import jupyterlab_session as session
 
 pytestmark = pytest.mark.slow
@@ -90,6 +93,19 @@ def test_a_notebook_reads_on_a_phone_with_its_maths_and_figures(visit, path):
     cells = notebooks.read(material.MATERIAL / path).cells
     stored = [o for c in cells for o in c.get("outputs", []) if "image/png" in o.get("data", {})]
     assert article.locator("img[alt]").count() >= max(1, len(stored))
+
+
+@pytest.mark.parametrize("name", pages.MATHEMATICS)
+def test_the_reference_has_every_public_name_and_no_other(folder, name):
+    package, public = import_module(f"course_lib.{name}"), set()
+    for key in package.__all__:
+        member = getattr(package, key)
+        public |= set(member.__all__) if ismodule(member) else {key}
+    anchors = Links(folder / "reference" / f"{name}.html").anchors - {None}
+    modules = {anchor.removeprefix("module-") for anchor in anchors if anchor.startswith("module-")}
+    paths = (anchor.rpartition(".") for anchor in anchors)
+    assert {key for module, _, key in paths if module in modules} == public
+    assert not [anchor for anchor in anchors if "._" in anchor]
 
 
 @pytest.mark.parametrize("name", ["index", *GUIDES, "reference/optimize"])

@@ -6,7 +6,6 @@ import pytest
 from course_lib import losses, optimize
 from course_lib.labs.shared import race
 from course_lib.labs.shared.problems import minimiser
-from course_lib.optimize.oracle import Oracle
 
 SEEDS = pytest.mark.parametrize("seed", range(10))
 
@@ -57,7 +56,7 @@ def test_the_floor_fails_on_the_crease_where_a_fixed_step_succeeds():
 
 
 def test_convergence_fails_with_c_zero():
-    trials = optimize.armijo_steps(Oracle(losses.Quadratic([2])), np.ones(1), 1, 0, lambda s: 2 * s)
+    trials = optimize.armijo_steps(losses.Quadratic([2]), np.ones(1), 1, 0, lambda s: 2 * s)
     assert {abs(next(trials).beta[0]) for _ in range(200)} == {1}
 
 

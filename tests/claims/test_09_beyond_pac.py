@@ -55,7 +55,7 @@ def test_theorem_9_3_holds_exactly_and_on_a_distribution_with_atoms():
         X, _ = pac.sample(lumpy, pac.rectangle_sample_size(0.1, 0.05), seed)
         fit = pac.fit(pac.Rectangle(), X, (abs(X) < 1.4).all(axis=1))
         errors.append(lumpy.weights @ (fit.predict(lumpy.points) != inside))
-    assert pac.Trials(np.array(errors)).failure_rate(0.1).high < 0.05
+    assert pac.Experiment(np.array(errors)).failure_rate(0.1).high < 0.05
 
 
 def test_flipped_labels_make_the_tightest_rectangle_worse_with_more_data():

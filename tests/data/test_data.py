@@ -6,7 +6,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from course_lib import data, stopping
-from course_lib.data import store
+from course_lib.data import _store
 from tests.data.small_data_sets import cifar_archive, cifar_batches, mnist_files, tar_gz
 
 
@@ -73,9 +73,9 @@ def test_frogs_and_trucks_are_all_there_and_trucks_have_the_bluer_sky(frog_truck
 @pytest.fixture
 def small_sets(tmp_path, monkeypatch):
     """A folder of small files that the loaders take for the full sets."""
-    for name, content in (mnist_files() | {store.CIFAR10_ARCHIVE: cifar_archive()}).items():
+    for name, content in (mnist_files() | {_store.CIFAR10_ARCHIVE: cifar_archive()}).items():
         (tmp_path / name).write_bytes(content)
-    monkeypatch.setattr(store, "checked_folder", {"mnist": tmp_path, "cifar10": tmp_path}.get)
+    monkeypatch.setattr(_store, "checked_folder", {"mnist": tmp_path, "cifar10": tmp_path}.get)
     return tmp_path
 
 

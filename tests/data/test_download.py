@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 from course_lib import data
 from course_lib.cli import app
-from course_lib.data import store
+from course_lib.data import _store
 from tests.data.small_data_sets import cifar_archive, mnist_files
 
 ARCHIVE = "cifar-10-binary.tar.gz"
@@ -51,7 +51,7 @@ def server(monkeypatch, tmp_path):
     """`server.offer(*manners)` sets the mirrors. No test here can see the real ones."""
     server = ThreadingHTTPServer(("127.0.0.1", 0), Mirror)
     server.requests, server.closing = [], Event()
-    names = {data_set: list(files) for data_set, files in store.SOURCES.items()}
+    names = {data_set: list(files) for data_set, files in _store.SOURCES.items()}
 
     def mirrors(name, manners):
         return {
@@ -63,8 +63,8 @@ def server(monkeypatch, tmp_path):
 
     def offer(*manners):
         sources = {key: {name: mirrors(name, manners) for name in names[key]} for key in names}
-        monkeypatch.setattr(store, "SOURCES", sources)
-        monkeypatch.setattr(store, "TIMEOUT", 0.3 if "silent" in manners else 20)
+        monkeypatch.setattr(_store, "SOURCES", sources)
+        monkeypatch.setattr(_store, "TIMEOUT", 0.3 if "silent" in manners else 20)
 
     offer("good")
     server.offer = offer

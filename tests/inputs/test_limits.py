@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from course_lib import inputs, limits, losses, optimize, pac, stopping
-from course_lib.optimize import descent, sizes
-from course_lib.pac import dnf, driver, guards, linear, problem
-from course_lib.stopping import bounds, gaussian, rules, settings, simulation
+from course_lib.optimize import _arguments
+from course_lib.pac import _guards, dnf, experiments, linear, problem
+from course_lib.stopping import _settings, bounds, gaussian, rules, simulation
 
 LINE = {"target": [1, 1], "points": [[0], [1]]}
 
@@ -133,17 +133,22 @@ JOBS = {
     "hypotheses": (linear, "MOST_HYPOTHESES", lambda: grid([0, 1, 2]), 3 * 3),
     "pairs": (linear, "MOST_PAIRS", lambda: grid([0, 1, 2]), 3 * 3 * 2),
     "terms": (dnf, "MOST_TERMS", lambda: pac.DNF(2, []), 4 + 4),
-    "numbers": (guards, "MOST_NUMBERS", lambda: pac.sample(Coin(), 7), 7 * 3),
-    "points": (driver, "MOST_POINTS_TO_LABEL", lambda: pac.labellings(Coin(), np.eye(3)), 3),
+    "numbers": (_guards, "MOST_NUMBERS", lambda: pac.sample(Coin(), 7), 7 * 3),
+    "points": (experiments, "MOST_POINTS_TO_LABEL", lambda: pac.labellings(Coin(), np.eye(3)), 3),
     "a grid's fit": (linear, "MOST_PRODUCTS", lambda: pac.fit(grid(), [[0]] * 3, [1] * 3), 4 * 3),
-    "labellings": (guards, "MOST_NUMBERS_IN_ALL", lambda: pac.labellings(Coin(), np.eye(3)), 8 * 9),
-    "an experiment": (guards, "MOST_NUMBERS_IN_ALL", lambda: pac.experiment(Coin(), 5, 4), 4 * 15),
-    "a search": (guards, "MOST_NUMBERS_IN_ALL", lambda: measured(most=20_000), 1000 * 20_000),
+    "labellings": (
+        _guards,
+        "MOST_NUMBERS_IN_ALL",
+        lambda: pac.labellings(Coin(), np.eye(3)),
+        8 * 9,
+    ),
+    "an experiment": (_guards, "MOST_NUMBERS_IN_ALL", lambda: pac.experiment(Coin(), 5, 4), 4 * 15),
+    "a search": (_guards, "MOST_NUMBERS_IN_ALL", lambda: measured(most=20_000), 1000 * 20_000),
     "an estimate": (problem, "MOST_FEATURES_TO_ESTIMATE", lambda: Coin().error(True), 3),
-    "step sizes": (descent, "MOST_STEP_SIZES", lambda: three_descents(2, 2), 3),
-    "runs of SGD": (sizes, "MOST_RUNS", lambda: two_runs(4, 2, 5, 3), 2 * 5),
-    "steps of SGD": (sizes, "MOST_STEPS", lambda: two_runs(4, 2, 5, 1), 2 * 5 * 4),
-    "steps of descent": (sizes, "MOST_STEPS", lambda: three_descents(2, 2), 3 * 7),
+    "step sizes": (_arguments, "MOST_STEP_SIZES", lambda: three_descents(2, 2), 3),
+    "runs of SGD": (_arguments, "MOST_RUNS", lambda: two_runs(4, 2, 5, 3), 2 * 5),
+    "steps of SGD": (_arguments, "MOST_STEPS", lambda: two_runs(4, 2, 5, 1), 2 * 5 * 4),
+    "steps of descent": (_arguments, "MOST_STEPS", lambda: three_descents(2, 2), 3 * 7),
     "scores of descent": (limits, "MOST_NUMBERS", lambda: three_descents(9, 2), 3 * 9),
     "iterates of descent": (limits, "MOST_NUMBERS", lambda: three_descents(2, 9), 3 * 9),
     "values": (limits, "MOST_NUMBERS", lambda: PAIR.value(np.ones((3, 4, 1))), 12 * 2),
@@ -153,7 +158,12 @@ JOBS = {
     "updates of a run": (simulation, "MOST_UPDATES_OF_A_RUN", simulated, 8),
     "updates": (simulation, "MOST_UPDATES", simulated, 3 * (4 + 8)),
     "capped updates": (simulation, "MOST_UPDATES", lambda: simulated(max_updates=5), 3 * (4 + 5)),
-    "settings": (settings, "MOST_SETTINGS", lambda: bounds.time_bound(1, [[1], [2]], [1, 2, 3]), 6),
+    "settings": (
+        _settings,
+        "MOST_SETTINGS",
+        lambda: bounds.time_bound(1, [[1], [2]], [1, 2, 3]),
+        6,
+    ),
     "samples": (gaussian, "MOST_DRAWN", lambda: stopping.two_gaussians(5, [0, 0], [1, 1], 1), 10),
     "integrals": (
         gaussian,

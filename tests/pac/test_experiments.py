@@ -49,7 +49,7 @@ def test_a_seed_fixes_the_runs_and_no_run_repeats_another(runs):
 
 
 def test_a_failure_is_an_error_strictly_above_epsilon():
-    rate = pac.Trials(np.array([0.1] * 95 + [0.2] * 5)).failure_rate(0.1)
+    rate = pac.Experiment(np.array([0.1] * 95 + [0.2] * 5)).failure_rate(0.1)
     assert str(rate) == "5.0% (95% interval 1.6% to 11.3%)"
 
 

@@ -11,9 +11,9 @@ from course_lib import data, losses, optimize, pac, stopping
 from course_lib.stopping import bounds
 
 MU = np.full(50, 50**-0.5)
-# Files and downloads have one size, and the three generators are timed through their callers.
+# Files and downloads have one size, and the generators are timed through their callers.
 ELSEWHERE = {"download", "folder", "read_mnist", "read_cifar10", "cifar10", "lattice"}
-ELSEWHERE |= {"armijo_steps", "descent_steps", "sgd_steps", "margin_steps"}
+ELSEWHERE |= {"armijo_steps", "descent_steps", "stochastic_steps", "margin_steps"}
 
 
 def jobs(k):

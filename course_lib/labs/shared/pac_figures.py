@@ -100,7 +100,7 @@ def against_bounds(
     return Picture(figure, alt)
 
 
-def error_histogram(trials: pac.Trials, epsilon: float) -> Picture:
+def error_histogram(trials: pac.Experiment, epsilon: float) -> Picture:
     figure, (axes,) = panels(1, height=290)
     x, height = skyline(trials.errors, np.linspace(0, 0.4, 41).round(2))
     axes.fill_between(x, height, color=BLUE, linewidth=0)

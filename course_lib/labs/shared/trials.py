@@ -14,7 +14,7 @@ from course_lib.inputs import Array
 from course_lib.labs.shared.digits import accuracy_on_test_set
 from course_lib.stopping import rules
 from course_lib.stopping.algorithm import LossName
-from course_lib.stopping.run import Run
+from course_lib.stopping.run import LiveRun
 
 FIVE_TESTS = ("margin", "1.5k", "validation-8", "validation-32", "validation-128")
 CHECKPOINTS = np.unique(np.geomspace(8, 1536, 24).round().astype(int))
@@ -57,7 +57,7 @@ def unstopped(
     wanted, curves = set(checkpoints), []
     thetas: list[Array] = []
 
-    def record(run: Run) -> None:
+    def record(run: LiveRun) -> None:
         thetas[:] = [draw.theta for draw in run if run.updates in wanted]
 
     for seed in range(runs):

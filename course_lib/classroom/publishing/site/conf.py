@@ -18,7 +18,7 @@ nb_render_markdown_format = "myst"
 
 default_role = "code"
 add_module_names = False
-autodoc_default_options = {"members": True, "undoc-members": True, "member-order": "bysource"}
+autodoc_default_options = {"undoc-members": True, "member-order": "bysource"}
 autodoc_typehints = "none"
 autodoc_preserve_defaults = True
 

@@ -6,6 +6,7 @@ import shutil
 from importlib import import_module
 from itertools import groupby
 from pathlib import Path
+from types import ModuleType
 
 import nbformat
 from nbformat import NotebookNode
@@ -80,9 +81,27 @@ def _linked(notebook: NotebookNode) -> NotebookNode:
     return notebook
 
 
-def _reference(package: str) -> str:
-    name = f"course_lib.{package}"
-    parts = [f"{package}\n{'=' * len(package)}\n\n.. automodule:: {name}\n   :no-members:\n"]
-    for _, module, _ in pkgutil.iter_modules(import_module(name).__path__):
-        parts.append(f"{module}\n{'-' * len(module)}\n\n.. automodule:: {name}.{module}\n")
+def _reference(name: str) -> str:
+    """The names in `__all__`, each under the public module that defines it."""
+    package = import_module(f"course_lib.{name}")
+    from_machinery = [key for key in package.__all__ if "._" in _home(package, key)]
+    parts = [_section(package, from_machinery, underline="=")]
+    for _, child, _ in pkgutil.iter_modules(package.__path__):
+        if not child.startswith("_"):
+            module = import_module(f"{package.__name__}.{child}")
+            defined_here = [key for key in package.__all__ if _home(module, key) == module.__name__]
+            parts.append(_section(module, getattr(module, "__all__", defined_here), underline="-"))
     return "\n".join(parts)
+
+
+def _home(module: ModuleType, key: str) -> str:
+    """The module that defines a name. A constant does not say, so it counts as this module's."""
+    if key not in vars(module) or isinstance(vars(module)[key], ModuleType):
+        return ""
+    return getattr(vars(module)[key], "__module__", module.__name__)
+
+
+def _section(module: ModuleType, members: list[str], underline: str) -> str:
+    title = module.__name__.rpartition(".")[2]
+    option = f":members: {', '.join(members)}" if members else ":no-members:"
+    return f"{title}\n{underline * len(title)}\n\n.. automodule:: {module.__name__}\n   {option}\n"

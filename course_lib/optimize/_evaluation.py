@@ -5,12 +5,12 @@ from numpy.typing import ArrayLike
 
 from course_lib import inputs
 from course_lib.inputs import Array
-from course_lib.losses import Custom, Loss, Oracles
+from course_lib.losses import Custom, Loss, LossLike
 
 
-class Oracle:
-    def __init__(self, loss: Oracles) -> None:
-        if not isinstance(loss, Oracles):
+class CountedLoss:
+    def __init__(self, loss: LossLike) -> None:
+        if not isinstance(loss, LossLike):
             raise TypeError(
                 f"loss must have the methods value and gradient, but is a {type(loss).__name__}. "
                 "For your own functions, pass losses.Custom(value, gradient)."

@@ -1,4 +1,4 @@
-"""The bookkeeping around an algorithm: when each run ends, how it ended, and its history."""
+"""Follow `gradient_descent` or `armijo` step by step, and end each run once it has arrived."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -11,13 +11,51 @@ from numpy.typing import NDArray
 from course_lib import inputs, progress
 from course_lib.inputs import Array
 from course_lib.losses import Loss
-from course_lib.optimize.finish import AtMinimum, AtTolerance
-from course_lib.optimize.oracle import Oracle
+from course_lib.optimize._evaluation import CountedLoss
+from course_lib.optimize._minimum import Flags, at_minimum
+from course_lib.optimize._status import CLIMB, Ending, status_of
 from course_lib.optimize.records import MOST_STORED_NUMBERS, History, Run, State, unboxed
-from course_lib.optimize.status import CLIMB, Ending, status_of
 
 MOST_CHECKPOINTS = 5_000
 STEPS_PER_REPORT = 200  # of progress
+SHRUNK = 2e-11  # the share of the first gradient at which to look for a minimum
+STRIDE = 8  # steps between looks, so that the runs of a lockstep share them
+FIRST_ROUTINE_LOOK = 128  # steps. A run that starts near the minimum cannot shrink that much
+PRECISION, ROUTINE_PRECISION = 1e-8, 1e-10  # more than a status needs, as there are steps to spare
+
+
+class AtTolerance:
+    """The user's own test: ‖∇L‖ ≤ tolerance, scaled down if L and ‖∇L‖ both start below 1."""
+
+    def __init__(self, tolerance: float, first_loss: float, first_norm: Array) -> None:
+        self.small = tolerance * np.minimum(1, np.maximum(first_norm, abs(first_loss)))
+
+    def unfinished(self, running: Flags, step: int, beta: Array, norm: Array) -> Flags:
+        return running & (norm > self.small)
+
+
+class AtMinimum:
+    """The default. To test for a minimum is expensive, so it waits for a sign or a routine look."""
+
+    def __init__(self, oracle: CountedLoss, first_norm: Array) -> None:
+        self.oracle, self.first_norm = oracle, first_norm
+        self.small, self.next_look = SHRUNK * first_norm, FIRST_ROUTINE_LOOK
+
+    def unfinished(self, running: Flags, step: int, beta: Array, norm: Array) -> Flags:
+        if step > STRIDE and step % STRIDE:
+            return running
+        if np.count_nonzero(due := running & (norm <= self.small)):
+            self.small = np.where(due, np.where(norm > 0, norm / 100, -1), self.small)
+            running = running & ~self._at_minimum(beta, due, PRECISION)
+        if step == self.next_look:
+            due, self.next_look = running & (norm <= self.first_norm), 2 * step
+            running = running & ~self._at_minimum(beta, due, ROUTINE_PRECISION)
+        return running
+
+    def _at_minimum(self, beta: Array, due: Flags, precision: float) -> Flags:
+        found = np.array(due)
+        found[due] = at_minimum(self.oracle.loss, beta[due], self.oracle.start, precision)
+        return found
 
 
 class Checkpoint(NamedTuple):
@@ -35,7 +73,7 @@ class Path(NamedTuple):
     unfinished: NDArray[np.bool_]
 
 
-def drive(states: Iterator[State], oracle: Oracle, steps: int, tolerance: float | None) -> Run:
+def drive(states: Iterator[State], oracle: CountedLoss, steps: int, tolerance: float | None) -> Run:
     """Follow `states` for at most `steps` iterations, and report."""
     steps = inputs.count("steps", steps)
     with np.errstate(all="ignore"):
@@ -82,7 +120,7 @@ def _with_progress(states: Iterator[State], steps: int) -> Iterator[State]:
 
 
 def _follow(
-    first: State, rest: Iterator[State], oracle: Oracle, finish: AtMinimum | AtTolerance
+    first: State, rest: Iterator[State], oracle: CountedLoss, finish: AtMinimum | AtTolerance
 ) -> Path:
     capacity = min(MOST_CHECKPOINTS, max(2, MOST_STORED_NUMBERS // first.beta.size))
     running = np.ones(first.beta.shape[:-1], dtype=bool)

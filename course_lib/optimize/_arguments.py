@@ -1,4 +1,4 @@
-"""Check the options of `sgd` before a long run begins."""
+"""Check the arguments of an optimiser before a long run begins."""
 
 import math
 from collections import defaultdict
@@ -6,10 +6,15 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from course_lib import inputs
+from course_lib import inputs, limits
 from course_lib.inputs import Array
-from course_lib.optimize.rules import RULES, Rule
+from course_lib.optimize.rules import RULES, UpdateRule
+
+MOST_STEP_SIZES = 100_000
+MOST_RUNS = 2_000_000  # over all step sizes
+MOST_STEPS = 10**11  # over all runs
 
 
 def budget(epochs: float | None, steps: int | None, per_epoch: int) -> int:
@@ -37,7 +42,7 @@ def factor(schedule: Callable[[int], float], t: int) -> float:
     return factor
 
 
-def checked_rule(chosen: str | Rule, start: Array, lockstep: bool) -> Rule:
+def checked_rule(chosen: str | UpdateRule, start: Array, lockstep: bool) -> UpdateRule:
     """The rule, once it has passed some trials, each with a memory of its own."""
     rule = chosen if callable(chosen) else inputs.one_of("rule", chosen, RULES)
     if isinstance(rule, partial) and rule.func in RULES.values():
@@ -69,3 +74,28 @@ def checked_rule(chosen: str | Rule, start: Array, lockstep: bool) -> Rule:
             "so take norms, sums and maxima with axis=-1, keepdims=True."
         )
     return rule
+
+
+def refuse_too_large(runs: int, steps: int, widest_array: int) -> None:
+    """`runs` is the number in lockstep, counting each step size."""
+    remedy = "Use fewer step sizes or runs in one call"
+    limits.at_most(MOST_RUNS, runs, "step sizes × runs", f"{remedy}.")
+    limits.at_most(
+        MOST_STEPS, runs * steps, "step sizes × runs × steps", f"{remedy}, or fewer steps."
+    )
+    limits.at_most(
+        limits.MOST_NUMBERS,
+        widest_array,
+        "the array of rows, scores or features that the runs work on",
+        f"{remedy}, or fewer examples in a step.",
+    )
+
+
+def checked_step_sizes(step_size: ArrayLike) -> Array:
+    sizes = inputs.finite("step_size", step_size)
+    if sizes.ndim > 1 or sizes.size == 0:
+        raise ValueError(f"step_size must be a number or a flat list, but has shape {sizes.shape}.")
+    remedy = "A few dozen, spaced by np.geomspace, are enough to find a good one."
+    limits.at_most(MOST_STEP_SIZES, sizes.size, "the number of step sizes", remedy)
+    inputs.positive("step_size", sizes.min())
+    return sizes

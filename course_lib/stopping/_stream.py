@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from course_lib.inputs import Array
-from course_lib.stopping.geometry import Geometry, reciprocal
-from course_lib.stopping.sampling import Balanced, Rows, Shuffled
+from course_lib.stopping._geometry import Geometry, reciprocal
+from course_lib.stopping._sampling import Balanced, Rows, Shuffled
 
 
 @dataclass(eq=False)

@@ -14,9 +14,8 @@ from numpy.typing import ArrayLike, NDArray
 from course_lib import inputs, progress
 from course_lib.inputs import Array
 from course_lib.losses import FiniteSum, Loss
-from course_lib.optimize.noise import harmless_rise
+from course_lib.optimize._status import CLIMB, Ending, harmless_rise, status_of
 from course_lib.optimize.records import MOST_STORED_NUMBERS, History, Run, losses_at, unboxed
-from course_lib.optimize.status import CLIMB, Ending, status_of
 
 Steps = NDArray[np.int64]
 USUAL_CHECKPOINTS, USUAL_STORED_NUMBERS = 100, 1_000_000
