@@ -1,4 +1,8 @@
-"""Real data sets, as two-class problems."""
+"""Real data sets, as two-class problems.
+
+Start with `mnist_sample` in `sample.py`, which needs no download and returns a `Dataset`.
+`full_sets.py` reads the whole of MNIST and CIFAR-10, once `download` has fetched them.
+"""
 
 from course_lib.data._store import download, folder
 from course_lib.data.dataset import Dataset

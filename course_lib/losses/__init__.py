@@ -1,4 +1,8 @@
-"""Functions to minimise. Each offers two oracles: `value(beta)` and `gradient(beta)`."""
+"""Functions to minimise. Each offers two oracles: `value(beta)` and `gradient(beta)`.
+
+Start with `Quadratic` in `landscapes.py`. Then read `LinearLoss` in `linear.py`, which least
+squares, logistic loss and hinge loss share. `base.py` turns your own functions into a loss.
+"""
 
 from course_lib.losses.base import Custom, CustomSum, FiniteSum, Loss, LossLike
 from course_lib.losses.landscapes import Adversary, Crease, Quadratic, Rosenbrock

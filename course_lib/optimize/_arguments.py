@@ -1,8 +1,6 @@
 """Check the arguments of an optimiser before a long run begins."""
 
-import math
 from collections import defaultdict
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -10,36 +8,13 @@ from numpy.typing import ArrayLike
 
 from course_lib import inputs, limits
 from course_lib.inputs import Array
+from course_lib.losses.linear import LinearLoss
+from course_lib.optimize._evaluation import CountedLoss
 from course_lib.optimize.rules import RULES, UpdateRule
 
 MOST_STEP_SIZES = 100_000
 MOST_RUNS = 2_000_000  # over all step sizes
 MOST_STEPS = 10**11  # over all runs
-
-
-def budget(epochs: float | None, steps: int | None, per_epoch: int) -> int:
-    if steps is None:
-        passes = inputs.non_negative("epochs", 3 if epochs is None else epochs)
-        return inputs.count("epochs × batches per epoch", np.ceil(round(passes * per_epoch, 6)))
-    if epochs is not None:
-        raise ValueError(f"Give epochs or steps, not both: epochs is {epochs}, and steps {steps}.")
-    return inputs.count("steps", steps)
-
-
-def factor(schedule: Callable[[int], float], t: int) -> float:
-    if not callable(schedule):
-        raise TypeError(
-            f"schedule must be a function of the step, such as lambda t: 1 / (1 + t / 100), "
-            f"but is {schedule!r}."
-        )
-    try:
-        factor = schedule(t)
-    except ZeroDivisionError as error:
-        error.add_note(f"Your schedule raised this at t = {t}. Steps are counted from 0.")
-        raise
-    if not (isinstance(factor, float) and 0 <= factor < math.inf):
-        return inputs.non_negative(f"schedule({t})", factor)
-    return factor
 
 
 def checked_rule(chosen: str | UpdateRule, start: Array, lockstep: bool) -> UpdateRule:
@@ -99,3 +74,11 @@ def checked_step_sizes(step_size: ArrayLike) -> Array:
     limits.at_most(MOST_STEP_SIZES, sizes.size, "the number of step sizes", remedy)
     inputs.positive("step_size", sizes.min())
     return sizes
+
+
+def checked_steps(steps: int, counted: CountedLoss, runs: int) -> int:
+    """The number of steps for `runs` runs of gradient descent."""
+    steps = inputs.count("steps", steps)
+    scores = counted.loss.terms if isinstance(counted.loss, LinearLoss) else 1
+    refuse_too_large(runs, steps, runs * max(scores, len(counted.start)))
+    return steps

@@ -1,20 +1,16 @@
 """Follow `gradient_descent` or `armijo` step by step, and end each run once it has arrived."""
 
-from collections import deque
 from collections.abc import Iterator
 from itertools import chain, islice
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from course_lib import inputs, progress
 from course_lib.inputs import Array
-from course_lib.losses import Loss
 from course_lib.optimize._evaluation import CountedLoss
+from course_lib.optimize._log import Checkpoint, Log
 from course_lib.optimize._minimum import Flags, at_minimum
-from course_lib.optimize._status import CLIMB, Ending, status_of
-from course_lib.optimize.records import MOST_STORED_NUMBERS, History, Run, State, unboxed
+from course_lib.optimize.records import Run, State
 
 MOST_CHECKPOINTS = 5_000
 STEPS_PER_REPORT = 200  # of progress
@@ -37,8 +33,8 @@ class AtTolerance:
 class AtMinimum:
     """The default. To test for a minimum is expensive, so it waits for a sign or a routine look."""
 
-    def __init__(self, oracle: CountedLoss, first_norm: Array) -> None:
-        self.oracle, self.first_norm = oracle, first_norm
+    def __init__(self, counted: CountedLoss, first_norm: Array) -> None:
+        self.counted, self.first_norm = counted, first_norm
         self.small, self.next_look = SHRUNK * first_norm, FIRST_ROUTINE_LOOK
 
     def unfinished(self, running: Flags, step: int, beta: Array, norm: Array) -> Flags:
@@ -54,58 +50,28 @@ class AtMinimum:
 
     def _at_minimum(self, beta: Array, due: Flags, precision: float) -> Flags:
         found = np.array(due)
-        found[due] = at_minimum(self.oracle.loss, beta[due], self.oracle.start, precision)
+        found[due] = at_minimum(self.counted.loss, beta[due], self.counted.start, precision)
         return found
 
 
-class Checkpoint(NamedTuple):
-    step: int
-    calls: int
-    state: State
-    gradient_norm: Array
-
-
-class Path(NamedTuple):
-    checkpoints: list[Checkpoint]
-    last_iterates: list[Array]
-    ended_at: NDArray[np.int64]
-    overflowed: NDArray[np.bool_]
-    unfinished: NDArray[np.bool_]
-
-
-def drive(states: Iterator[State], oracle: CountedLoss, steps: int, tolerance: float | None) -> Run:
+def follow_descent(
+    states: Iterator[State], counted: CountedLoss, steps: int, tolerance: float | None
+) -> Run:
     """Follow `states` for at most `steps` iterations, and report."""
     steps = inputs.count("steps", steps)
     with np.errstate(all="ignore"):
-        first = next(states)
-        first_loss = inputs.number("The loss at start", oracle.loss.value(oracle.start))
+        first, first_loss = next(states), counted.first_loss
         norm = _norm(inputs.finite("The gradient at start", first.gradient))
         finish = (
-            AtMinimum(oracle, norm)
+            AtMinimum(counted, norm)
             if tolerance is None
             else AtTolerance(inputs.non_negative("tolerance", tolerance), first_loss, norm)
         )
-        path = _follow(first, _with_progress(states, steps), oracle, finish)
-    history, ended_at = _history(path.checkpoints, oracle.loss), path.ended_at
-    ending = Ending(
-        oracle.start,
-        first_loss,
-        path.last_iterates,
-        history.loss[-1],
-        path.overflowed,
-        arrived=~path.unfinished,
-        stuck=ended_at < steps,
-    )
+        log = Log(counted, first.beta)
+        unfinished = _record(log, first, _with_progress(states, steps), finish)
     # A run that ended before the others in its lockstep is not charged for their later steps.
-    not_charged = history.step[-1] - ended_at
-    return Run(
-        solution=history.beta[-1].copy(),
-        status=unboxed(status_of(oracle.loss, ending)),
-        steps=unboxed(ended_at),
-        value_calls=unboxed(np.full_like(ended_at, oracle.value_calls)),
-        gradient_calls=unboxed(oracle.gradient_calls - not_charged),
-        history=history,
-    )
+    calls = counted.gradient_calls - (log.checkpoints[-1].step - log.ended_at)
+    return log.report(calls, measure_now=True, arrived=~unfinished, stuck=log.ended_at < steps)
 
 
 def _with_progress(states: Iterator[State], steps: int) -> Iterator[State]:
@@ -119,52 +85,34 @@ def _with_progress(states: Iterator[State], steps: int) -> Iterator[State]:
                 yield state
 
 
-def _follow(
-    first: State, rest: Iterator[State], oracle: CountedLoss, finish: AtMinimum | AtTolerance
-) -> Path:
-    capacity = min(MOST_CHECKPOINTS, max(2, MOST_STORED_NUMBERS // first.beta.size))
-    running = np.ones(first.beta.shape[:-1], dtype=bool)
-    overflowed, ended_at = ~running, np.zeros(running.shape, dtype=np.int64)
-    latest = Checkpoint(0, 0, first, _norm(first.gradient))
-    checkpoints, stride = [], 1
-    last_iterates: deque[Array] = deque(maxlen=CLIMB + 1)
-    for step, state in enumerate(chain([first], rest)):
-        norm = _norm(state.gradient)
-        ended_at[running] = step
+def _record(
+    log: Log, first: State, rest: Iterator[State], finish: AtMinimum | AtTolerance
+) -> Flags:
+    """Fill in the log until the states or the runs end. Returns which runs had not finished."""
+    room, stride = min(MOST_CHECKPOINTS, max(2, log.room)), 1
+    running, held_beta, held_norm = ~log.overflowed, first.beta, _norm(first.gradient)
+    for step, (beta, gradient, step_size, value) in enumerate(chain([first], rest)):
+        norm = _norm(gradient)
+        log.ended_at[running] = step
         moved = running & (norm < np.inf)
         if np.count_nonzero(moved) < moved.size:  # hold each finished run where it ended
-            overflowed |= running & ~moved
-            beta = np.where(moved[..., None], state.beta, latest.state.beta)
-            state = State(beta, state.gradient, state.step_size)
-            norm = np.where(moved, norm, latest.gradient_norm)
-        latest = Checkpoint(step, oracle.value_calls + oracle.gradient_calls, state, norm)
+            log.overflowed |= running & ~moved
+            beta, value = np.where(moved[..., None], beta, held_beta), None
+            norm = np.where(moved, norm, held_norm)
+        held_beta, held_norm = beta, norm
+        calls = log.counted.value_calls + log.counted.gradient_calls
+        latest = Checkpoint(step, calls, beta, step_size, value, norm)
         if step % stride == 0:
-            checkpoints.append(latest)
-        if len(checkpoints) > capacity + 1:
-            checkpoints, stride = checkpoints[::2], 2 * stride
-        last_iterates.append(state.beta)
-        running = finish.unfinished(moved, step, state.beta, norm)
+            log.checkpoints.append(latest)
+        if len(log.checkpoints) > room + 1:
+            log.checkpoints, stride = log.checkpoints[::2], 2 * stride
+        log.last_iterates.append(beta)
+        running = finish.unfinished(moved, step, beta, norm)
         if not np.count_nonzero(running):
             break
-    if checkpoints[-1] is not latest:
-        checkpoints.append(latest)
-    return Path(checkpoints, list(last_iterates), ended_at, overflowed, running)
-
-
-def _history(checkpoints: list[Checkpoint], loss: Loss) -> History:
-    steps, calls, states, norms = zip(*checkpoints, strict=True)
-    known = {"gradient_norm": np.array(norms)}
-    if all(state.value is not None for state in states):
-        known["loss"] = np.array([state.value for state in states])
-    return History(
-        step=np.array(steps),
-        calls=np.array(calls),
-        epoch=np.array(calls, dtype=float) - calls[0],
-        beta=np.array([state.beta for state in states]),
-        step_size=np.reshape([state.step_size for state in states], np.shape(norms)),
-        function=loss,
-        known=known,
-    )
+    if log.checkpoints[-1] is not latest:
+        log.checkpoints.append(latest)
+    return running
 
 
 def _norm(gradient: Array) -> Array:

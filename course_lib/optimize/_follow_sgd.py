@@ -1,21 +1,22 @@
-"""The bookkeeping around SGD. It is done at checkpoints, so that no step reads all the data."""
+"""Follow `sgd` from checkpoint to checkpoint, so that no step reads all of the data."""
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
 from heapq import merge
 from itertools import groupby, islice, pairwise
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from course_lib import inputs, progress
 from course_lib.inputs import Array
-from course_lib.losses import FiniteSum, Loss
-from course_lib.optimize._status import CLIMB, Ending, harmless_rise, status_of
-from course_lib.optimize.records import MOST_STORED_NUMBERS, History, Run, losses_at, unboxed
+from course_lib.losses import FiniteSum
+from course_lib.optimize._log import Checkpoint, Log
+from course_lib.optimize._plan import Plan
+from course_lib.optimize._status import CLIMB, harmless_rise
+from course_lib.optimize.records import Run
+from course_lib.optimize.rules import plain
 
 Steps = NDArray[np.int64]
 USUAL_CHECKPOINTS, USUAL_STORED_NUMBERS = 100, 1_000_000
@@ -23,9 +24,34 @@ STEPS_PER_PAUSE = 500  # to look for overflow, and to show progress
 AT_REST = 1e-6  # a move, relative to β
 
 
-def marks_within(steps: int, checkpoints: ArrayLike | None, size: int) -> Steps:
-    """The steps to record, from 0 to the last, thinned if iterates of `size` would not fit."""
-    capacity = max(1, MOST_STORED_NUMBERS // size)
+def follow_sgd(iterates: Iterator[Array], plan: Plan, checkpoints: ArrayLike | None) -> Run:
+    """Follow `iterates` for the steps of the plan, and report."""
+    loss, log = plan.counted.loss, Log(plan.counted, plan.starts, calls_per_epoch=plan.terms)
+    marks = _marks(plan.steps, checkpoints, plan.starts.size, log.room).tolist()
+    betas = _record(log, plan.starts, iterates, marks)
+    last_taken = max(0, int(log.ended_at.max()) - 1)  # a schedule may end with the run
+    log.checkpoints = [
+        Checkpoint(t, plan.examples_read(t), beta, plan.step_size_at(min(t, last_taken)))
+        for t, beta in zip(marks, betas, strict=False)
+    ]
+
+    def rise() -> Array:
+        largest = np.array([checkpoint.step_size for checkpoint in log.checkpoints]).max(axis=0)
+        size, start = plan.batch_size if plan.noisy else None, plan.counted.start
+        return harmless_rise(loss, start, largest, batch_size=size, plain=plan.rule is plain)
+
+    is_descent = plan.rule is plain and not plan.noisy  # and then it is judged as such
+    return log.report(
+        plan.examples_read(log.ended_at),
+        measure_now=not isinstance(loss, FiniteSum),  # cheap, and your own functions may change
+        drifting=False if is_descent else _drifting(list(log.last_iterates)),
+        harmless_rise=None if is_descent else rise,
+    )
+
+
+def _marks(steps: int, checkpoints: ArrayLike | None, size: int, room: int) -> Steps:
+    """The steps to record, from 0 to the last, thinned to `room`. β has `size` numbers."""
+    capacity = max(1, room)
     if checkpoints is None:
         checkpoints = np.clip(USUAL_STORED_NUMBERS // size, 1, USUAL_CHECKPOINTS)
     if np.ndim(checkpoints) == 0:
@@ -42,76 +68,29 @@ def marks_within(steps: int, checkpoints: ArrayLike | None, size: int) -> Steps:
     return np.unique(np.append(chosen, [0, steps]).round().astype(np.int64))
 
 
-class Path(NamedTuple):
-    """What was seen of the runs. One that overflows is held at its last finite checkpoint."""
-
-    marks: Steps
-    betas: Array
-    ended_at: Steps  # the last step, or the one at which the overflow was noticed
-    overflowed: NDArray[np.bool_]
-    last_iterates: list[Array]
-
-
-def trace(start: Array, iterates: Iterator[Array], marks: Steps) -> Path:
-    steps, recorded = int(marks[-1]), set(marks.tolist())
+def _record(log: Log, start: Array, iterates: Iterator[Array], marks: list[int]) -> list[Array]:
+    """Note how the runs end, and return β at each mark, until every run has overflowed."""
+    steps, marked, betas = marks[-1], set(marks), [start]
     last_steps = range(max(0, steps - CLIMB), steps)
-    pauses = merge(sorted(recorded), last_steps, range(0, steps, STEPS_PER_PAUSE))
-    betas, last_iterates = [start.copy()], [start.copy()] if 0 in last_steps else []
-    ended_at, overflowed = np.full(start.shape[:-1], steps), np.zeros(start.shape[:-1], dtype=bool)
+    pauses = merge(marks, last_steps, range(0, steps, STEPS_PER_PAUSE))
+    log.ended_at[...] = steps
+    if 0 in last_steps:
+        log.last_iterates.append(start)
     with progress.bar("SGD", steps, "steps") as bar, np.errstate(all="ignore"):
         for before, now in pairwise(pause for pause, _ in groupby(pauses)):
             (beta,) = deque(islice(iterates, now - before), maxlen=1)
             bar.update(now - before)
             if not np.isfinite(beta).all():
-                lost = ~np.isfinite(beta).all(axis=-1) & ~overflowed
-                ended_at[lost], overflowed[lost] = now, True
-                if overflowed.all():
+                lost = ~np.isfinite(beta).all(axis=-1) & ~log.overflowed
+                log.ended_at[lost], log.overflowed[lost] = now, True
+                if log.overflowed.all():
                     break
             if now in last_steps:
-                last_iterates.append(beta.copy())
-            if now in recorded:
-                betas.append(np.where(overflowed[..., None], betas[-1], beta))
-    return Path(
-        marks[: len(betas)], np.array(betas), ended_at, overflowed, [*last_iterates, betas[-1]]
-    )
-
-
-def report(
-    path: Path,
-    loss: Loss,
-    first_loss: float,
-    examples_read: Callable[[Steps], Steps],
-    step_size_at: Callable[[int], Array],
-    *,
-    batch_size: int | None,
-    plain: bool,
-) -> Run:
-    """`batch_size` is None if every step read all of the data, and `plain` is about the rule."""
-    calls, n = examples_read(path.marks), loss.terms if isinstance(loss, FiniteSum) else 1
-    last_taken = max(0, int(path.ended_at.max()) - 1)  # a schedule may end with the run
-    sizes = np.array([step_size_at(min(t, last_taken)) for t in path.marks.tolist()])
-    history = History(path.marks, calls, calls / n, path.betas, sizes, loss)
-    if not isinstance(loss, FiniteSum):  # cheap now, and your own functions may change later
-        _ = history.loss, history.gradient_norm
-    start, last = path.betas.reshape(-1, path.betas.shape[-1])[0], path.betas[-1]
-    ending = Ending(start, first_loss, path.last_iterates, losses_at(loss, last), path.overflowed)
-    if batch_size is not None or not plain:  # or else it is gradient descent, and judged as such
-        largest = sizes.max(axis=0)
-        ending = replace(
-            ending,
-            drifting=_drifting(path.last_iterates),
-            harmless_rise=lambda: harmless_rise(
-                loss, start, largest, batch_size=batch_size, plain=plain
-            ),
-        )
-    return Run(
-        solution=path.betas[-1].copy(),
-        status=unboxed(status_of(loss, ending)),
-        steps=unboxed(path.ended_at),
-        value_calls=unboxed(np.zeros_like(path.ended_at)),
-        gradient_calls=unboxed(np.asarray(examples_read(path.ended_at))),
-        history=history,
-    )
+                log.last_iterates.append(beta.copy())
+            if now in marked:
+                betas.append(np.where(log.overflowed[..., None], betas[-1], beta))
+    log.last_iterates.append(betas[-1])
+    return betas
 
 
 def _drifting(iterates: list[Array]) -> NDArray[np.bool_]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from course_lib.inputs import Array, all_finite
 from course_lib.losses import Loss
 from course_lib.losses.linear import LinearLoss
-from course_lib.optimize.records import points_per_batch
+from course_lib.optimize._evaluation import points_per_batch
 
 Flags = NDArray[np.bool_]
 UNDERFLOWING = 1e-300

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from course_lib.inputs import Array
 from course_lib.losses import FiniteSum, Loss
 from course_lib.losses.linear import LinearLoss
+from course_lib.optimize._evaluation import losses_at
 from course_lib.optimize._minimum import Flags, at_minimum, axis_curvatures
-from course_lib.optimize.records import losses_at
 
 PRECISION = 1e-5  # of β. A loss is flat at its minimum, so L then has twice as many digits
 OVERFLOWING = 1e300

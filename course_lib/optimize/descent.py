@@ -5,17 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
-from course_lib import inputs
 from course_lib.inputs import Array
-from course_lib.losses import LossLike
-from course_lib.losses.linear import LinearLoss
-from course_lib.optimize._arguments import checked_step_sizes, refuse_too_large
+from course_lib.losses import Loss, LossLike
+from course_lib.optimize._arguments import checked_step_sizes, checked_steps
 from course_lib.optimize._evaluation import CountedLoss
-from course_lib.optimize._follow_descent import drive
+from course_lib.optimize._follow_descent import follow_descent
 from course_lib.optimize.records import Run, State
 
 
-def descent_steps(loss: CountedLoss, beta: Array, step_size: Array) -> Iterator[State]:
+def descent_steps(loss: Loss, beta: Array, step_size: Array) -> Iterator[State]:
     """β ← β − η∇L(β), for as long as the caller keeps asking."""
     while True:
         gradient = loss.gradient(beta)
@@ -41,10 +39,9 @@ def gradient_descent(
     >>> run.solution.tolist(), run.status.tolist()
     ([[1.0], [0.0], [-64.0]], ['out of steps', 'converged', 'diverged'])
     """
-    sizes = checked_step_sizes(step_size)
-    oracle = CountedLoss(loss)
-    first, steps = oracle.checked_start(start), inputs.count("steps", steps)
-    scores = loss.terms if isinstance(loss, LinearLoss) else 1
-    refuse_too_large(sizes.size, steps, sizes.size * max(scores, len(first)))
-    starts = np.tile(first, (*sizes.shape, 1))
-    return drive(descent_steps(oracle, starts, sizes[..., None]), oracle, steps, tolerance)
+    sizes, counted = checked_step_sizes(step_size), CountedLoss(loss, start)
+    steps = checked_steps(steps, counted, runs=sizes.size)
+
+    starts = np.tile(counted.start, (*sizes.shape, 1))  # one row for each step size
+    states = descent_steps(counted, starts, sizes[..., None])
+    return follow_descent(states, counted, steps, tolerance)

@@ -8,16 +8,16 @@ from numpy.typing import ArrayLike
 
 from course_lib import inputs
 from course_lib.inputs import Array
-from course_lib.losses import LossLike
+from course_lib.losses import Loss, LossLike
 from course_lib.optimize._evaluation import CountedLoss
-from course_lib.optimize._follow_descent import drive
+from course_lib.optimize._follow_descent import follow_descent
 from course_lib.optimize.records import Run, State
 
 ROUNDING = 4 * np.finfo(float).eps
 
 
 def armijo_steps(
-    loss: CountedLoss,
+    loss: Loss,
     beta: Array,
     step_size: float,
     c: float,
@@ -67,6 +67,7 @@ def armijo(
         "backtracking": lambda accepted: first,
     }
     after_accept = inputs.one_of("rule", rule, rules)
-    oracle = CountedLoss(loss)
-    trials = armijo_steps(oracle, oracle.checked_start(start), first, c, after_accept)
-    return drive(trials, oracle, steps, tolerance)
+    counted = CountedLoss(loss, start)
+
+    trials = armijo_steps(counted, counted.start, first, c, after_accept)
+    return follow_descent(trials, counted, steps, tolerance)

@@ -1,18 +1,15 @@
 """What an optimiser reports."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from course_lib import limits
 from course_lib.inputs import Array
-from course_lib.losses import FiniteSum, Loss
+from course_lib.losses import Loss
+from course_lib.optimize._evaluation import gradient_norms, losses_at
 
-MOST_STORED_NUMBERS = 8_000_000
-POINTS_PER_BATCH = 32
 MEANINGS = {
     "converged": "it is at a minimum, or within your tolerance",
     "out of steps": "the steps ran out before the gradient became negligible",
@@ -59,35 +56,6 @@ class History:
         if "gradient_norm" not in self.known:
             self.known["gradient_norm"] = gradient_norms(self.function, self.beta)
         return self.known["gradient_norm"]
-
-
-def points_per_batch(loss: Loss) -> int:
-    """As many as leave room for their scores twice over."""
-    terms = loss.terms if isinstance(loss, FiniteSum) else 1
-    return max(1, min(POINTS_PER_BATCH, limits.MOST_NUMBERS // (2 * terms)))
-
-
-def _in_batches(measure: Callable[[Array], Array], points: Array, size: int) -> Array:
-    """One number per point. A batch is one matrix product, much cheaper than a call per point."""
-    flat = points.reshape(-1, points.shape[-1])
-    batches = np.split(flat, range(size, len(flat), size))
-    with np.errstate(all="ignore"):
-        return np.concatenate([measure(batch) for batch in batches]).reshape(points.shape[:-1])
-
-
-def losses_at(loss: Loss, points: Array) -> Array:
-    return _in_batches(loss.value, points, points_per_batch(loss))
-
-
-def gradient_norms(loss: Loss, points: Array) -> Array:
-    return _in_batches(
-        lambda batch: np.linalg.norm(loss.gradient(batch), axis=-1), points, points_per_batch(loss)
-    )
-
-
-def unboxed(per_run: NDArray[Any]) -> Any:
-    """A Python value for a single run, and the array itself for several."""
-    return per_run.item() if per_run.ndim == 0 else per_run
 
 
 @dataclass(frozen=True, eq=False)

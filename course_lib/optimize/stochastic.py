@@ -3,28 +3,18 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from itertools import count, islice, repeat
+from itertools import islice
 from typing import Literal
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from course_lib import inputs
 from course_lib.inputs import Array, Seed
-from course_lib.losses import FiniteSum, LossLike
+from course_lib.losses import LossLike
 from course_lib.losses.base import Rows
-from course_lib.optimize._arguments import (
-    budget,
-    checked_rule,
-    checked_step_sizes,
-    factor,
-    refuse_too_large,
-)
-from course_lib.optimize._evaluation import CountedLoss
-from course_lib.optimize._follow_sgd import Steps, marks_within, report, trace
-from course_lib.optimize.records import Run, losses_at
-from course_lib.optimize.rules import Memory, UpdateRule, plain
-from course_lib.optimize.sampling import SCHEMES, batches
+from course_lib.optimize._follow_sgd import follow_sgd
+from course_lib.optimize._plan import Plan
+from course_lib.optimize.records import Run
+from course_lib.optimize.rules import Memory, UpdateRule
 
 Sampling = Literal["shuffle", "replacement", "in order"]
 
@@ -85,54 +75,12 @@ def sgd(
     >>> sgd(to_the_mean, [0], step_size=[0.01, 0.1], runs=5).solution.shape
     (2, 5, 1)
     """
-    oracle, sizes = CountedLoss(loss), checked_step_sizes(step_size)
-    first, n = oracle.checked_start(start), loss.terms if isinstance(loss, FiniteSum) else 1
-    first_loss = inputs.number("The loss at start", losses_at(oracle.loss, first))
-    scheme = inputs.one_of("sampling", sampling, SCHEMES)
-    update = checked_rule(rule, first, lockstep=sizes.size > 1 or runs is not None)
-    batch_size = inputs.count("batch_size", batch_size, least=1)
-    batch_size = batch_size if sampling == "replacement" else min(batch_size, n)
-    per_epoch = math.ceil(n / batch_size)
-    steps = budget(epochs, steps, per_epoch)
-    repeats = () if runs is None else (inputs.count("runs", runs, least=1),)
-    streams, d = math.prod(repeats), len(first)
-    widest = max(n, batch_size * d, sizes.size * d, sizes.size * batch_size)
-    refuse_too_large(streams * sizes.size, steps, streams * widest)
-    if not 0 <= inputs.number("average", average) <= 1:
-        raise ValueError(f"average must be a share from 0 to 1, or True, but is {average}.")
-
-    beta = np.tile(first, (*sizes.shape, *repeats, 1))
-    # A step size per entry of β: NumPy multiplies equal shapes faster than it broadcasts.
-    eta = (sizes.T * np.ones_like(beta).T).T if sizes.ndim else sizes
-    # A batch that holds every example is the full gradient, with gradient descent's own rounding.
-    noisy = n > 1 and (batch_size < n or sampling == "replacement")
-    iterates = stochastic_steps(
-        loss.batch_gradient
-        if noisy and isinstance(loss, FiniteSum)
-        else lambda b, _: oracle.gradient(b),
-        beta,
-        batches(scheme, inputs.generator(seed), repeats, n, batch_size),
-        repeat(eta) if schedule is None else (eta * factor(schedule, t) for t in count()),
-        update,
+    plan = Plan(
+        loss, start, step_size, epochs, batch_size, steps, sampling, schedule, average, rule, runs
     )
+
+    beta, batches = plan.starts.copy(), plan.batches(seed)
+    iterates = stochastic_steps(plan.gradient, beta, batches, plan.step_sizes(), plan.rule)
     if average:
-        iterates = averaged(iterates, skip=steps - math.ceil(average * steps))
-
-    def examples_read(done: Steps) -> Steps:
-        epoch_length = per_epoch * batch_size if sampling == "replacement" else n
-        return done // per_epoch * epoch_length + done % per_epoch * batch_size
-
-    def step_size_at(t: int) -> Array:
-        share = factor(schedule, t) if schedule else 1
-        return share * np.broadcast_to(eta, beta.shape)[..., 0]
-
-    path = trace(beta, iterates, marks_within(steps, checkpoints, beta.size))
-    return report(
-        path,
-        oracle.loss,
-        first_loss,
-        examples_read,
-        step_size_at,
-        batch_size=batch_size if noisy else None,
-        plain=update is plain,
-    )
+        iterates = averaged(iterates, skip=plan.steps - math.ceil(average * plan.steps))
+    return follow_sgd(iterates, plan, checkpoints)

@@ -1,4 +1,9 @@
-"""Learning theory that can be run: bounds, and real learners to hold them against."""
+"""Learning theory that can be run: bounds, and real learners to hold them against.
+
+Start with `bounds.py` for the formulas. For the learners, read `Problem` in `problem.py`, then its
+simplest example in `thresholds.py`, and then `experiment` in `experiments.py`, which runs one many
+times. You can skip the modules that start with `_`: they check arguments and pack bits.
+"""
 
 from course_lib.pac.advisers import Advisers
 from course_lib.pac.bounds import (

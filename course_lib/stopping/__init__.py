@@ -1,4 +1,12 @@
-"""The termination test for SGD of Baghal, Paquette and Vavasis (arXiv 2003.10312)."""
+"""The termination test for SGD of Baghal, Paquette and Vavasis (arXiv 2003.10312).
+
+Start with `margin_steps` in `algorithm.py`, which is Algorithm 1. Then read `fit` in
+`classifier.py`, which folds a table into samples and calls it. `rules.py` holds the other ways to
+stop: each loops over a `LiveRun`, which is the same SGD without the test.
+
+`gaussian.py`, `simulation.py` and `bounds.py` are about the two-Gaussian model. You can skip the
+modules that start with `_`: they check settings, and centre, scale and shuffle a table.
+"""
 
 from course_lib.stopping import algorithm, bounds, rules
 from course_lib.stopping.algorithm import PULLS, Draw, margin_steps

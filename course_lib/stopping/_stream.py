@@ -1,28 +1,50 @@
 """A table of examples as an endless supply of folded samples."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
 from course_lib.inputs import Array
-from course_lib.stopping._geometry import Geometry, reciprocal
-from course_lib.stopping._sampling import Balanced, Rows, Shuffled
+from course_lib.stopping._geometry import as_given, reciprocal, unit_free
+from course_lib.stopping._sampling import Balanced, Rows, Shuffled, has_rare_class
+
+INTERCEPT_SHARE = 0.1  # the square of the constant feature, as a share of the spread
 
 
-@dataclass(eq=False)
 class Stream:
-    """The rows that `order` draws, apart from those that are held out."""
+    """The first `preliminary` rows set the geometry. The rest follow, but for those held out."""
 
-    X: Array
-    signs: Array
-    order: Shuffled | Balanced
-    geometry: Geometry
-    constant: Array  # appended to every example: one number for an intercept, or else empty
-    held_out: int = 0
-
-    def __post_init__(self) -> None:
+    def __init__(
+        self,
+        X: Array,
+        signs: Array,
+        preliminary: int,
+        rng: np.random.Generator,
+        *,
+        bare: bool,
+        intercept: bool,
+    ) -> None:
+        self.X, self.signs, self.held_out = X, signs, 0
+        balanced = not bare and has_rare_class(signs)
+        self.order = (Balanced if balanced else Shuffled)(signs, preliminary, rng)
+        sample = X[self.order.seen], signs[self.order.seen]
+        self.geometry = as_given(*sample) if bare else unit_free(*sample, X)
+        # Appended to every example: one number for an intercept, or else none.
+        self.constant = np.sqrt([INTERCEPT_SHARE * self.geometry.spread] if intercept else [])
         self._per_unit = reciprocal(self.geometry.units)
+
+    def per_column(self, step_size: float) -> Array:
+        """Dividing a column by its unit is the same as dividing its step by the unit squared."""
+        return step_size * np.append(self._per_unit**2, np.ones_like(self.constant))
+
+    def boundary(self, weights: Array) -> tuple[Array, Array]:
+        """θ and the centre, for weights that were learned from this stream."""
+        theta, constant_weight = np.split(weights, [self.X.shape[1]])
+        centre, scaled = self.geometry.centre, theta * self.geometry.units
+        if len(self.constant) and theta.any():  # adding b to every score moves the centre along θ
+            shift = self.constant @ constant_weight * scaled / (scaled @ scaled)
+            centre = centre - shift * self.geometry.units
+        return theta, centre
 
     def fold(self, rows: Rows) -> Array:
         """ξ = sign · (x − centre) for each row. An outlier is shortened, but not turned."""

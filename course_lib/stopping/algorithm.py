@@ -26,27 +26,29 @@ class Draw(NamedTuple):
     margin: float
 
 
-def sgd_steps(
+def margin_steps(
     samples: Iterable[Array], theta: Array, step_size: float | Array, pull: Pull
 ) -> Iterator[Draw]:
-    """The loop that every rule watches: show each sample's margin, and then learn from it."""
-    for xi in samples:
-        margin = float(xi.dot(theta))
-        yield Draw(xi, theta, margin)
-        theta = theta + step_size * pull(margin) * xi
-
-
-def margin_steps(
-    samples: Iterable[Array], theta: Array, step_size: float, pull: Pull
-) -> Iterator[Draw]:
-    """Test each sample first, and learn from it only if the test has not fired.
+    """Algorithm 1: test each sample first, and learn from it only if the test has not fired.
 
     >>> import numpy as np
     >>> draws = margin_steps(np.ones((9, 1)), np.zeros(1), 0.25, PULLS["hinge"])
     >>> [draw.margin for draw in draws]
     [0.0, 0.25, 0.5, 0.75, 1.0]
     """
-    for draw in sgd_steps(samples, theta, step_size, pull):
-        yield draw
-        if draw.margin >= 1:
+    for xi in samples:
+        margin = float(xi.dot(theta))
+        yield Draw(xi, theta, margin)
+        if margin >= 1:
             return
+        theta = theta + step_size * pull(margin) * xi
+
+
+def sgd_steps(
+    samples: Iterable[Array], theta: Array, step_size: float | Array, pull: Pull
+) -> Iterator[Draw]:
+    """The same loop without the test. Every other rule watches this one, and stops it."""
+    for xi in samples:
+        margin = float(xi.dot(theta))
+        yield Draw(xi, theta, margin)
+        theta = theta + step_size * pull(margin) * xi

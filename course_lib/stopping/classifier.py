@@ -1,6 +1,7 @@
 """SGD on a real data set: estimate the centre and the scale, fold, and run until a rule fires."""
 
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -9,14 +10,11 @@ from numpy.typing import ArrayLike, NDArray
 from course_lib import inputs
 from course_lib.inputs import Array, Seed
 from course_lib.stopping import rules
-from course_lib.stopping._geometry import as_given, reciprocal, unit_free
-from course_lib.stopping._sampling import Balanced, Shuffled, has_rare_class
 from course_lib.stopping._stream import Stream
-from course_lib.stopping.algorithm import PULLS, LossName
+from course_lib.stopping.algorithm import PULLS, LossName, margin_steps
 from course_lib.stopping.run import MOST_UPDATES, LiveRun, Status
 
 TIE_BREAK = 1 + 1e-9  # tidy data can give a margin of exactly 1, which rounding must not decide
-INTERCEPT_SHARE = 0.1  # the square of the constant feature, as a share of the spread
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,24 +87,20 @@ def fit(
     preliminary = inputs.count("preliminary", preliminary, least=2)
     if max_updates is not None:
         max_updates = inputs.count("max_updates", max_updates, most=MOST_UPDATES)
+    rng = inputs.generator(seed)
 
-    balanced = not bare and has_rare_class(signs)
-    order = (Balanced if balanced else Shuffled)(signs, preliminary, inputs.generator(seed))
     with np.errstate(all="ignore"):
-        sample = X[order.seen], signs[order.seen]
-        geometry = as_given(*sample) if bare else unit_free(*sample, X)
-        step_size = TIE_BREAK * relative_step / geometry.spread
-        constant = np.sqrt([INTERCEPT_SHARE * geometry.spread] if rule.intercept else [])
-        # Dividing a column by its unit is the same as dividing its step by the unit squared.
-        steps = step_size * np.append(reciprocal(geometry.units) ** 2, np.ones_like(constant))
-        stream = Stream(X, signs, order, geometry, constant)
-        run = LiveRun(stream, step_size if bare else steps, pull, max_updates, rule.averaged)
-        rule.watch(run)
-        theta, constant_weight = np.split(run.solution(), [X.shape[1]])
-        centre, scaled = geometry.centre, theta * geometry.units
-        if rule.intercept and theta.any():  # adding b to every score is moving the centre along θ
-            shift = constant @ constant_weight * scaled / (scaled @ scaled)
-            centre = centre - shift * geometry.units
+        stream = Stream(X, signs, preliminary, rng, bare=bare, intercept=rule.intercept)
+        step_size = TIE_BREAK * relative_step / stream.geometry.spread
+        steps = step_size if bare else stream.per_column(step_size)
+        run = LiveRun(stream, steps, pull, max_updates, rule.averaged)
+        if rule.watch is rules.watch_margins:  # the default: Algorithm 1 stops by itself
+            for draw in margin_steps(islice(stream, run.max_updates + 1), run.theta, steps, pull):
+                run.record(draw)
+            run.status = "stopped" if draw.margin >= 1 else "out of updates"
+        else:
+            rule.watch(run)
+        theta, centre = stream.boundary(run.solution())
     if not run.margins:
         raise ValueError("The rule drew no sample. It must loop, as in `for draw in run: ...`.")
     return Model(
@@ -116,7 +110,7 @@ def fit(
         column_names=names,
         status=run.status,
         updates=run.updates,
-        preliminary=len(order.seen),
+        preliminary=len(stream.order.seen),
         step_size=step_size,
         margins=np.array(run.margins),
         scored=run.scored,

@@ -56,13 +56,14 @@ class Rule:
 
 def margin() -> Rule:
     """The poster's T₀: stop at the first sample whose margin is at least 1."""
+    return Rule("the margin test", watch_margins)
 
-    def watch(run: LiveRun) -> None:
-        for draw in run:
-            if draw.margin >= 1:
-                return
 
-    return Rule("the margin test", watch)
+def watch_margins(run: LiveRun) -> None:
+    """The margin test as a part of a longer rule. For the test alone, `fit` runs `margin_steps`."""
+    for draw in run:
+        if draw.margin >= 1:
+            return
 
 
 def fresh_margin() -> Rule:
@@ -83,7 +84,7 @@ def overtime(factor: float = 1.5) -> Rule:
         raise ValueError(f"factor must be at least 1, but is {factor:g}.")
 
     def watch(run: LiveRun) -> None:
-        margin().watch(run)
+        watch_margins(run)
         _continue_to(factor * run.updates, run)
 
     return Rule(f"the {factor:g}k test", watch)

@@ -38,27 +38,32 @@ class LiveRun:
         self.status: Status = "stopped"
         self._stream, self._samples = stream, iter(stream)
         self._averaged, self._weighted_sum = averaged, np.zeros_like(self.theta)
-        self._max_updates, self._default_max = max_updates, USUAL_UPDATES
+        self.max_updates = USUAL_UPDATES if max_updates is None else max_updates
+        self._max_may_rise = max_updates is None
         self._draws = self._recorded(step_size, pull)
 
     def __iter__(self) -> Iterator[Draw]:
         return self._draws
 
     def _recorded(self, step_size: float | Array, pull: Pull) -> Iterator[Draw]:
-        for updates, draw in enumerate(sgd_steps(self._samples, self.theta, step_size, pull)):
-            if not isfinite(draw.margin):
-                raise ValueError(
-                    f"SGD diverged: a margin overflowed after {updates:,} updates. "
-                    "Lower relative_step, or look for huge entries in X."
-                )
-            self.theta, self.updates = draw.theta, updates
-            self.margins.append(draw.margin)
-            if self._averaged:  # sum += t·θ, in one BLAS call where NumPy needs two
-                self._weighted_sum = daxpy(draw.theta, self._weighted_sum, a=updates)
+        for draw in sgd_steps(self._samples, self.theta, step_size, pull):
+            self.record(draw)
             yield draw
-            if updates == (self._default_max if self._max_updates is None else self._max_updates):
+            if self.updates == self.max_updates:
                 self.status = "out of updates"
                 return
+
+    def record(self, draw: Draw) -> None:
+        """Note the next draw. A loop over the run does this by itself."""
+        self.theta, self.updates = draw.theta, len(self.margins)
+        if not isfinite(draw.margin):
+            raise ValueError(
+                f"SGD diverged: a margin overflowed after {self.updates:,} updates. "
+                "Lower relative_step, or look for huge entries in X."
+            )
+        self.margins.append(draw.margin)
+        if self._averaged:  # sum += t·θ, in one BLAS call where NumPy needs two
+            self._weighted_sum = daxpy(draw.theta, self._weighted_sum, a=self.updates)
 
     def solution(self) -> Array:
         """The latest θ or, if averaged, the mean of the iterates with weight t on the t-th."""
@@ -74,7 +79,8 @@ class LiveRun:
         """
         rows, preliminary = len(self._stream.X), len(self._stream.order.seen)
         updates = max(1, round(epochs * rows) - (preliminary if rows >= 5 * preliminary else 0))
-        self._default_max = min(max(self._default_max, updates), max(MOST_UPDATES, rows))
+        if self._max_may_rise:
+            self.max_updates = min(max(self.max_updates, updates), max(MOST_UPDATES, rows))
         return updates
 
     def first_epoch(self) -> Iterator[Draw]:

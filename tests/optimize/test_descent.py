@@ -7,7 +7,7 @@ from scipy.optimize import minimize, rosen, rosen_der
 from sklearn.linear_model import LogisticRegression, Ridge
 
 from course_lib import losses, optimize
-from course_lib.optimize import _follow_descent
+from course_lib.optimize import _follow_descent, _log
 
 METHODS = {
     "fixed": lambda loss, start: optimize.gradient_descent(loss, start, 1 / loss.smoothness, 5000),
@@ -69,7 +69,7 @@ def test_history_pairs_each_loss_with_its_own_iterate():
 
 
 def test_a_long_history_is_thinned_but_keeps_both_ends(monkeypatch):
-    monkeypatch.setattr(_follow_descent, "MOST_STORED_NUMBERS", 40)
+    monkeypatch.setattr(_log, "MOST_STORED_NUMBERS", 40)
     history = optimize.gradient_descent(losses.Quadratic([1, 1]), [1, 1], 0.001, 1001).history
     assert 10 <= len(history.step) <= 22 and history.step[[0, -1]].tolist() == [0, 1001]
     assert history.beta[:, 0] == pytest.approx(0.999**history.step)
@@ -85,7 +85,7 @@ def test_a_history_that_outgrows_its_room_keeps_every_other_checkpoint(monkeypat
 
 
 def test_a_history_with_no_room_still_keeps_a_middle(monkeypatch):
-    monkeypatch.setattr(_follow_descent, "MOST_STORED_NUMBERS", 0)
+    monkeypatch.setattr(_log, "MOST_STORED_NUMBERS", 0)
     assert optimize.gradient_descent(SQUARE, [1], 0.01, 3).history.step.tolist() == [0, 2, 3]
 
 

@@ -10,7 +10,7 @@ import pytest
 from sklearn.linear_model import SGDClassifier
 
 from course_lib import losses, optimize, progress
-from course_lib.optimize import _follow_sgd, rules, sampling
+from course_lib.optimize import _follow_sgd, _log, rules, sampling
 from tests.optimize.pytorch import record
 
 PYTORCH = json.loads(Path(record.__file__).with_name("trajectories.json").read_text("utf-8"))
@@ -299,7 +299,7 @@ def test_checkpoints_may_be_listed_and_are_thinned_to_fit(monkeypatch):
     listed = optimize.sgd(MEAN, [0], steps=40, checkpoints=[7, 3.2, 7]).history
     assert listed.step.tolist() == [0, 3, 7, 40]
     assert (listed.beta == every.beta[listed.step]).all()
-    monkeypatch.setattr(_follow_sgd, "MOST_STORED_NUMBERS", 8)
+    monkeypatch.setattr(_log, "MOST_STORED_NUMBERS", 8)
     for wanted in (40, range(41)):
         kept = optimize.sgd(MEAN, [0], steps=40, runs=2, checkpoints=wanted).history.step
         assert len(kept) <= 6 and kept[-1] == 40
@@ -308,9 +308,11 @@ def test_checkpoints_may_be_listed_and_are_thinned_to_fit(monkeypatch):
 @pytest.mark.parametrize(
     ("room", "kept"), [(12, [0, 10, 20, 30, 40]), (7, [0, 20, 40]), (2, [0, 40])]
 )
-@pytest.mark.parametrize("limit", ["MOST_STORED_NUMBERS", "USUAL_STORED_NUMBERS"])
+@pytest.mark.parametrize(
+    "limit", [(_log, "MOST_STORED_NUMBERS"), (_follow_sgd, "USUAL_STORED_NUMBERS")]
+)
 def test_checkpoints_are_as_many_as_fit_and_evenly_spaced(monkeypatch, limit, room, kept):
-    monkeypatch.setattr(_follow_sgd, limit, room)
+    monkeypatch.setattr(*limit, room)
     assert optimize.sgd(MEAN, [0], steps=40, runs=3).history.step.tolist() == kept
 
 

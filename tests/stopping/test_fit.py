@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression, SGDClassifier
 from course_lib import data, stopping
 from course_lib.classroom.material import MATERIAL
 from course_lib.labs.shared.trials import trials
-from course_lib.stopping import rules
+from course_lib.stopping import classifier, rules
 from course_lib.stopping.algorithm import Draw
 
 LOSSES = ["logistic", "hinge"]
@@ -378,3 +378,27 @@ def test_the_five_tests_on_the_full_sets_match_an_independent_table(rule, full_m
         errors = 4 * np.sqrt(1 / 20 + 1 / 40)
         assert runs["accuracy"].mean() == pytest.approx(accuracy, abs=errors * deviation)
         assert runs["updates"].mean() == pytest.approx(updates, abs=errors * runs["updates"].std())
+
+
+def test_the_default_fit_returns_what_algorithm_1_found(monkeypatch):
+    def doubled(*arguments):
+        for draw in stopping.margin_steps(*arguments):
+            yield draw._replace(theta=2 * draw.theta)
+
+    X, y = stopping.two_gaussians(300, [-1, 0], [1, 0], 0.5)
+    theta = stopping.fit(X, y).theta
+    monkeypatch.setattr(classifier, "margin_steps", doubled)
+    assert theta.any() and (stopping.fit(X, y).theta == 2 * theta).all()
+
+
+@pytest.mark.parametrize("bare", [False, True])
+@pytest.mark.parametrize("loss", LOSSES)
+def test_algorithm_1_is_the_margin_test_on_a_watched_run_at_every_cap(loss, bare):
+    fit = partial(stopping.fit, *stopping.two_gaussians(300, [-1, 0], [1, 0], 1), loss, bare=bare)
+    needed = fit().updates
+    for cap in (0, needed - 1, needed, None):
+        direct = fit(max_updates=cap)
+        watched = fit(max_updates=cap, rule=lambda run: rules.margin().watch(run))
+        assert (direct.status, direct.updates) == (watched.status, watched.updates)
+        assert np.array_equal(direct.theta, watched.theta)
+        assert np.array_equal(direct.margins, watched.margins)
