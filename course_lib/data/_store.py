@@ -5,8 +5,6 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-import platformdirs
-
 from course_lib import inputs
 
 TIMEOUT = 20.0  # seconds of silence before a mirror is given up
@@ -45,6 +43,8 @@ SOURCES = {
 
 def folder() -> Path:
     """The folder that the environment variable COURSE_DATA names, or else the user's own."""
+    import platformdirs  # needed only here
+
     chosen = os.environ.get("COURSE_DATA") or platformdirs.user_data_dir("descent-course", False)
     return Path(chosen).expanduser().absolute()
 

@@ -78,7 +78,7 @@ def _with_progress(states: Iterator[State], steps: int) -> Iterator[State]:
     """The first `steps` states. Most runs end too soon to be worth making a bar for."""
     yield from islice(states, min(steps, STEPS_PER_REPORT))
     if steps > STEPS_PER_REPORT:
-        with progress.bar("Descent", steps, "steps") as bar:
+        with progress.Bar("Descent", steps, "steps") as bar:
             for step, state in zip(range(STEPS_PER_REPORT, steps), states, strict=False):
                 if step % STEPS_PER_REPORT == 0:
                     bar.update(STEPS_PER_REPORT)

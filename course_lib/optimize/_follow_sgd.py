@@ -76,7 +76,7 @@ def _record(log: Log, start: Array, iterates: Iterator[Array], marks: list[int])
     log.ended_at[...] = steps
     if 0 in last_steps:
         log.last_iterates.append(start)
-    with progress.bar("SGD", steps, "steps") as bar, np.errstate(all="ignore"):
+    with progress.Bar("SGD", steps, "steps") as bar, np.errstate(all="ignore"):
         for before, now in pairwise(pause for pause, _ in groupby(pauses)):
             (beta,) = deque(islice(iterates, now - before), maxlen=1)
             bar.update(now - before)

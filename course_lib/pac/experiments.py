@@ -52,7 +52,7 @@ def experiment(
 
     errors = np.empty(runs)
     together = max(1, CHUNK // (n * d)) if problem.lockstep else 1
-    with progress.bar(f"Learning from {n:,} examples", runs, "runs") as bar:
+    with progress.Bar(f"Learning from {n:,} examples", runs, "runs") as bar:
         for first in range(0, runs, together):
             chunk = errors[first : first + together]
             size = (len(chunk), n) if problem.lockstep else (n,)
@@ -110,7 +110,7 @@ def labellings(problem: Problem, X: ArrayLike) -> dict[tuple[int, ...], Fit]:
     count, fits = 2 ** len(table), {}
     what, remedy = "labellings × the numbers in X", "Use fewer points."
     limits.at_most(_guards.MOST_NUMBERS_IN_ALL, count * table.size, what, remedy)
-    with progress.bar("Fitting", count, "labellings") as bar:
+    with progress.Bar("Fitting", count, "labellings") as bar:
         for y in product((0, 1), repeat=len(table)):
             fits[y] = fit(problem, table, y)
             bar.update()

@@ -1,11 +1,11 @@
 """One run of SGD as a stopping rule sees it, with the bookkeeping that a rule should not need."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from math import isfinite
 from typing import Literal
 
 import numpy as np
-from scipy.linalg.blas import daxpy
 
 from course_lib import inputs
 from course_lib.inputs import Array
@@ -15,6 +15,14 @@ from course_lib.stopping.algorithm import Draw, Pull, sgd_steps
 Status = Literal["stopped", "out of updates", "out of samples"]
 
 USUAL_UPDATES, MOST_UPDATES = 100_000, 10**7
+
+
+@cache
+def _daxpy() -> Callable[..., Array]:
+    """y += a·x, in one BLAS call where NumPy needs two."""
+    from scipy.linalg.blas import daxpy  # slow to import, and needed only for averaging
+
+    return daxpy
 
 
 class LiveRun:
@@ -62,8 +70,8 @@ class LiveRun:
                 "Lower relative_step, or look for huge entries in X."
             )
         self.margins.append(draw.margin)
-        if self._averaged:  # sum += t·θ, in one BLAS call where NumPy needs two
-            self._weighted_sum = daxpy(draw.theta, self._weighted_sum, a=self.updates)
+        if self._averaged:
+            self._weighted_sum = _daxpy()(draw.theta, self._weighted_sum, a=self.updates)
 
     def solution(self) -> Array:
         """The latest θ or, if averaged, the mean of the iterates with weight t on the t-th."""

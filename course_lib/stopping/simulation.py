@@ -76,7 +76,7 @@ def simulate(
     sigma, step_size = sigma.repeat(runs), step_size.repeat(runs)
     theta, passed = np.zeros((2, len(sigma))), np.zeros(len(sigma), dtype=np.int64)
     live, updates = np.arange(len(sigma)), 0
-    with progress.bar("Simulation", len(live), "runs") as bar:
+    with progress.Bar("Simulation", len(live), "runs") as bar:
         while len(live) and updates <= max_updates:
             # Dropping finished runs costs more than a round, so it waits for a block of rounds.
             needed = np.bincount(live % runs, minlength=1) > 0
