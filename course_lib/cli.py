@@ -42,7 +42,7 @@ def lab(
     """Open the course in JupyterLab.
 
     With DIR, or outside a checkout, it opens a personal copy. Notebooks that the copy lacks are
-    added; none is ever overwritten.
+    added, and old ones are updated unless you have edited them.
     """
     from course_lib.classroom.student import personal_copy, server
 
@@ -57,17 +57,17 @@ def lab(
 
 @app.command()
 def copy(folder: Annotated[Path, typer.Argument(metavar="DIR", file_okay=False)]) -> None:
-    """Add the notebooks that DIR lacks, without opening them. None is ever overwritten."""
+    """Make or update a personal copy, without opening it. Edited notebooks are never replaced."""
     from course_lib.classroom.student import personal_copy
 
     with plain_errors():
         copied = personal_copy.copy_course(folder)
     added = f" ({len(copied.added)} notebooks added)" if copied.added else ""
     typer.echo(f"The course is in {folder}{added}")
-    for name in copied.kept:
-        typer.echo(
-            f"Kept your {name}. For the course's current version, rename it and run this again."
-        )
+    if copied.updated:
+        typer.echo(f"Updated {len(copied.updated)} notebooks that you had not edited.")
+    for name in copied.beside:
+        typer.echo(f"You had edited a lesson, so its new version is beside it: {name}")
 
 
 @app.command()

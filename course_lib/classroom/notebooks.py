@@ -5,9 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
-from nbclient import NotebookClient
 from nbformat import NotebookNode
-from traitlets.config import Config
 
 LARGEST_NOTEBOOK = 100_000_000  # bytes
 
@@ -34,6 +32,9 @@ def from_code(sources: Iterable[str]) -> NotebookNode:
 
 def execute(notebook: NotebookNode, folder: Path, **options: Any) -> None:
     """Run every cell in a new kernel, in place. `options` go to nbclient."""
+    from nbclient import NotebookClient  # slow to load, and grading does without it
+    from traitlets.config import Config
+
     NotebookClient(
         notebook,
         kernel_name="python3",

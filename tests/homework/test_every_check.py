@@ -190,5 +190,5 @@ def test_rounding_that_the_students_check_allows_never_fails_on_hidden_inputs(nu
     ]
     answer = next(f for f in answers if judged(exercise, {exercise.name: f}).status == "Correct")
     for seed in range(1, 3 if isinstance(exercise, Random) else 40):
-        verdict = judged(exercise.forgiving(), {exercise.name: answer}, seed)
+        verdict = judged(exercise.forgiving, {exercise.name: answer}, seed)
         assert verdict.status == "Correct", f"seed {seed}: {verdict.message}"

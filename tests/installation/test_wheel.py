@@ -26,7 +26,9 @@ def test_the_wheel_holds_the_course_and_no_litter(wheel):
     names = [name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name]
     lessons = {f"material/{path.as_posix()}" for path in material.course_notebooks()}
     stored = {"data/LICENSE.md", "data/mnist_sample.npz", "labs/shared/full_size.json"}
-    stored.add("classroom/publishing/site/course.css")
+    stored |= {"classroom/publishing/site/course.css", "classroom/student/unrecorded.txt"}
+    templates = (material.PACKAGE / "classroom/grading/templates").iterdir()
+    stored |= {template.relative_to(material.PACKAGE).as_posix() for template in templates}
     pages = [page for page in (material.MATERIAL / "docs").rglob("*") if page.is_file()]
     manual = {f"material/{page.relative_to(material.MATERIAL).as_posix()}" for page in pages}
     expected = lessons | stored | manual | {"material/README.md", "material/LICENSE"} | {"py.typed"}

@@ -29,6 +29,7 @@ OURS, OTHER = Path(sys.executable).with_name("course"), os.environ.get("COMPARE_
 
 
 def submissions(sheet):
+    exercises = load(sheet).exercises
     master, answers, rng = load(sheet).notebook, answers_to(sheet), random.Random(0)
     for student in range(1, CLASS_SIZE + 1):
         slips = {
@@ -43,7 +44,7 @@ def submissions(sheet):
             elif cell.cell_type == "code":
                 names = {name for node in statements(cell.source) for name in defined_by(node)}
                 source = next((slips[name] for name in names if name in slips), cell.source)
-                cells.append(cell | {"source": source})
+                cells += [cell | {"source": source}] * bool(names & exercises.keys())
         cells.insert(2, cells.pop(0))
         yield f"student{'abcdefghij'[student % 10]}_{student}_7_s.ipynb", master | {"cells": cells}
 

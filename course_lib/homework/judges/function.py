@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from functools import cached_property
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
@@ -22,6 +23,7 @@ from course_lib.homework.probes.watch import Namespace
 ROUNDING = 1e-3  # far above what single precision loses, and far below what a mistake does
 UNKNOWN = "This matches no mistake that the check knows. Work through that input by hand."
 MALFORMED = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError)
+Found = TypeVar("Found")
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ class Code:
     relative: float = 1e-6
     absolute: float = 1e-8
 
+    @cached_property
     def forgiving(self) -> Self:
         """For inputs that a student could not try, where rounding must not cost the points."""
         absolute = max(self.absolute, ROUNDING / 10) if self.absolute else 0
@@ -57,7 +60,7 @@ class Code:
     def task(self, seed: int) -> Calls:
         """All that is needed to probe an answer, and no part of the answer itself."""
         cases = self.cases(np.random.default_rng(seed))
-        return Calls(self.name, cases, self.off_limits, self.call)
+        return Calls(self.name, cases, self.off_limits, self.call, seed=seed)
 
     def probe(self, namespace: Namespace, seed: int) -> list[Outcome]:
         return self.task(seed)(namespace)
@@ -120,8 +123,23 @@ class Code:
                 return f"They first differ at entry {index}, counted from 0: {yours} for {ours}.\n"
         return ""
 
+    @cached_property
+    def _memory(self) -> dict[object, Any]:
+        return {}
+
+    def _once(self, key: object, compute: Callable[[], Found]) -> Found:
+        """A class is judged on the same inputs, so what is not a student's is computed once."""
+        if key not in self._memory:
+            self._memory[key] = compute()
+        found: Found = self._memory[key]
+        return found
+
+    def _outcome(self, task: Calls, place: int, function: Callable[..., Any]) -> Outcome:
+        key = task.seed, task.draws, place, id(function)
+        return self._once(key, lambda: task.outcome_at(place, function))
+
     def _right(self, task: Calls, place: int) -> Any:
-        outcome = task.outcome_at(place, self.reference)
+        outcome = self._outcome(task, place, self.reference)
         if "value" not in outcome:
             cause = outcome.get("problem", "") + outcome.get("detail", "")
             raise ValueError(f"The reference of {self.name} fails: {cause}")
@@ -155,7 +173,7 @@ class Code:
         }
         misses = {}
         for diagnosis, mistake in self.mistakes.items():
-            theirs = {index: task.outcome_at(index, mistake) for index in values}
+            theirs = {index: self._outcome(task, index, mistake) for index in values}
             matched = [i for i in values if self._agree(values[i], theirs[i].get("value", ...))]
             if place in matched and len(matched) >= 0.8 * len(values):
                 misses[diagnosis] = len(values) - len(matched)

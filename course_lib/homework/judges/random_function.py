@@ -7,6 +7,7 @@ K counts the events of all cases. By the union bound, a right answer fails with 
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -62,6 +63,14 @@ def equally_likely(results: Iterable[Any]) -> list[Event]:
     return [possible, *map(being, distinct)]
 
 
+class _Sample(NamedTuple):
+    """What a known mistake returns on one case."""
+
+    results: list[Any]
+    shapes: set[tuple[int, ...]]
+    columns: list[Any]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Random(Code):
     """Like `Code`, for a function that takes a Generator after the arguments of a case.
@@ -73,7 +82,7 @@ class Random(Code):
     draws: int = 500
 
     def task(self, seed: int) -> Calls:
-        return replace(super().task(seed), draws=self.draws, seed=seed)
+        return replace(super().task(seed), draws=self.draws)
 
     def _wrong_result(self, task: Calls, outcomes: Sequence[Outcome], place: int) -> Verdict | None:
         if modified := self._modified(outcomes[place], ""):
@@ -125,25 +134,36 @@ class Random(Code):
         If there are several, the other cases decide.
         """
 
-        def compared(diagnosis: str, index: int) -> tuple[float, list[Any]]:
-            ours = outcomes[index]["value"]
-            theirs = task.outcome_at(index, self.mistakes[diagnosis]).get("value")
-            if not (theirs and {*map(shape, theirs[:20])} & {*map(shape, ours[:20])}):
-                return 1, []
-            events = self.events(*task.cases[index].values())
-            return _distance(_columns(events, ours), _columns(events, theirs)), theirs
+        @cache
+        def ours(index: int) -> list[Any]:
+            return _columns(self.events(*task.cases[index].values()), outcomes[index]["value"])
+
+        def theirs(diagnosis: str, index: int) -> _Sample:
+            key = task.seed, index, diagnosis
+            return self._once(key, lambda: self._sample_of(diagnosis, task, index))
+
+        def distance(diagnosis: str, index: int) -> float:
+            sample = theirs(diagnosis, index)
+            if sample.shapes.isdisjoint(map(shape, outcomes[index]["value"][:20])):
+                return 1
+            return _distance(ours(index), sample.columns)
 
         suspects = {}
         for diagnosis in self.mistakes:
-            distance, theirs = compared(diagnosis, place)
-            alike = distance < min(ALIKE * (2 / self.draws) ** 0.5, 1)
-            if alike and self._complaint(task, place, theirs):
-                suspects[diagnosis] = distance
+            gap = distance(diagnosis, place)
+            alike = gap < min(ALIKE * (2 / self.draws) ** 0.5, 1)
+            if alike and self._complaint(task, place, theirs(diagnosis, place).results):
+                suspects[diagnosis] = gap
         for index, outcome in enumerate(outcomes):
             if len(suspects) > 1 and index != place and "value" in outcome:
                 for diagnosis in suspects:
-                    suspects[diagnosis] += compared(diagnosis, index)[0]
+                    suspects[diagnosis] += distance(diagnosis, index)
         return min(suspects, key=suspects.__getitem__, default="")
+
+    def _sample_of(self, diagnosis: str, task: Calls, place: int) -> _Sample:
+        results = task.outcome_at(place, self.mistakes[diagnosis]).get("value") or []
+        columns = _columns(self.events(*task.cases[place].values()), results) if results else []
+        return _Sample(results, {*map(shape, results[:20])}, columns)
 
 
 def _distinct(results: list[Any]) -> list[Any]:

@@ -32,6 +32,9 @@ def to_json_data(value: Any) -> Any:
             return value
         if hasattr(value, "tolist") and not isinstance(value, type):
             _refuse_if(getattr(value, "size", 0) > MOST_ENTRIES)
+            if type(value) is np.ndarray and value.dtype.char in "?lfd" and value.ndim <= 2:
+                entries += value.size
+                return value.tolist()
             return convert(value.tolist(), depth)
         if hasattr(value, "__array__") and not isinstance(value, type):
             return convert(np.asarray(value), depth)

@@ -275,7 +275,7 @@ patient_sgd = Code(
             patient, pull=lambda u: special.expit(-u) * (u < 1)
         ),
         "Your pull grows with the margin. The worst samples should pull hardest.": partial(
-            patient, pull=special.expit
+            patient, pull=lambda u: special.expit(u)
         ),
         "You stop at the first pass, whatever the patience.": (
             lambda samples, alpha, _: patient(samples, alpha, 1)

@@ -1,3 +1,4 @@
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -6,6 +7,7 @@ from typer.testing import CliRunner
 from course_lib.classroom import files, material
 from course_lib.classroom.student import personal_copy, server
 from course_lib.cli import app
+from tests.classroom.submissions import notebook, saved
 
 LESSON = Path(material.FIRST_LESSON)
 
@@ -22,12 +24,41 @@ def test_a_second_copy_keeps_edits_and_restores_what_is_missing(tmp_path):
     missing = material.course_notebooks()[-1]
     (tmp_path / LESSON).write_text("my work")
     (tmp_path / missing).unlink()
-    assert personal_copy.copy_course(tmp_path) == personal_copy.Copied(
-        added=[missing], kept=[LESSON]
-    )
+    assert personal_copy.copy_course(tmp_path) == personal_copy.Copied(added=[missing])
     assert (tmp_path / LESSON).read_text() == "my work"
-    files = {path.relative_to(tmp_path) for path in tmp_path.rglob("*") if path.is_file()}
-    assert files == set(material.course_notebooks())
+    found = {path.relative_to(tmp_path) for path in tmp_path.rglob("*.ipynb")}
+    assert found == set(material.course_notebooks())
+
+
+def test_an_upgrade_replaces_only_what_was_never_edited(tmp_path, monkeypatch):
+    release, mine = tmp_path / "release", tmp_path / "mine"
+    ran, edited, sheet = map(Path, ["notebooks/01_a", "notebooks/02_b", "exercises/01_a"])
+    monkeypatch.setattr(personal_copy, "MATERIAL", release)
+    monkeypatch.setattr(personal_copy, "course_notebooks", lambda: [ran, edited, sheet])
+    saved(release, dict.fromkeys([ran, edited, sheet], notebook("old")))
+    personal_copy.copy_course(mine)
+    output = notebook("old", "").replace(b'"source"', b'"outputs": [1], "source"')
+    saved(mine, {ran: output, edited: notebook("my notes"), sheet: notebook("my answer")})
+    assert personal_copy.copy_course(mine) == personal_copy.Copied()
+
+    saved(release, dict.fromkeys([ran, edited, sheet], notebook("new")))
+    copied = personal_copy.copy_course(mine)
+    (new,) = copied.beside
+    assert copied.updated == [ran] and new.stem.startswith("02_b_new")
+    expected = {ran: "new", edited: "my notes", new: "new", sheet: "my answer"}
+    assert all((mine / name).read_bytes() == notebook(text) for name, text in expected.items())
+    (mine / new).unlink()
+    assert personal_copy.copy_course(mine) == personal_copy.Copied()
+
+
+def test_an_untouched_sheet_of_the_first_format_is_updated_and_an_answered_one_kept(tmp_path):
+    stored = Path(__file__).parents[1] / "grading" / "release_0_2_0.zip"
+    blank, answered = "exercises/03_armijo_line_search.ipynb", "exercises/02_step_sizes.ipynb"
+    with zipfile.ZipFile(stored) as archive:
+        work = archive.read("answered/02_step_sizes.ipynb")
+        saved(tmp_path, {blank: archive.read("blank_03.ipynb"), answered: work})
+    assert personal_copy.copy_course(tmp_path).updated == [Path(blank)]
+    assert (tmp_path / answered).read_bytes() == work
 
 
 def test_an_interrupted_copy_leaves_no_half_notebook(tmp_path, monkeypatch):
