@@ -1,13 +1,13 @@
 import os
 import shutil
 from functools import lru_cache, partial
-from pathlib import Path
 
 import pytest
 
 from course_lib import data, losses
 from course_lib.labs.shared.problems import compact_digits
 from tests.installing import commit_working_tree
+from tools import full_data
 
 # Two workers share the cores; more BLAS threads in their kernels would only fight.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -31,22 +31,28 @@ def project(tmp_path_factory, require):
     return commit_working_tree(tmp_path_factory.mktemp("repository") / "project")
 
 
-@pytest.fixture(scope="session")
-def shared(require):
-    folder = Path(__file__).resolve().parents[2] / "shared"
-    require((folder / "data").is_dir(), "needs the full data sets in ../shared/data")
-    return folder
+def or_skip(find):
+    """Even CI may lack the full data sets, unless it says that it has them."""
+    try:
+        return find()
+    except full_data.MissingDataError as error:
+        (pytest.fail if os.environ.get("COURSE_DATA_REQUIRED") else pytest.skip)(str(error))
 
 
 @pytest.fixture(scope="session")
-def full_mnist(shared):
+def mnist_folder():
+    return or_skip(full_data.mnist_folder)
+
+
+@pytest.fixture(scope="session")
+def full_mnist(mnist_folder):
     """full_mnist(first, second) is that pair's Dataset. The latest is kept: do not modify it."""
-    return lru_cache(maxsize=1)(partial(data.read_mnist, shared / "data" / "mnist"))
+    return lru_cache(maxsize=1)(partial(data.read_mnist, mnist_folder))
 
 
 @pytest.fixture(scope="session")
-def frog_truck(shared):
-    return data.read_cifar10(shared / "data" / "cifar-10-frog-truck.tar.gz", "frog", "truck")
+def frog_truck():
+    return or_skip(full_data.frog_truck)
 
 
 @pytest.fixture(scope="session")

@@ -1,24 +1,23 @@
-"""Compute the stored table of lessons 12 and 13 again: `uv run python -m tools.full_size`.
+"""Compute the stored table of lessons 12 and 13 again, from the sets that `course data` downloaded.
 
-It reads the sets that `course data` downloaded or, with `--from ../shared/data`, a folder that
-holds mnist/ and cifar-10-frog-truck.tar.gz.
+Run it as `uv run --group dev python -m tools.full_size`. COURSE_DATA may name another folder.
 """
 
 import argparse
 import json
 from functools import partial
 from itertools import combinations, product
-from pathlib import Path
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression, SGDClassifier
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from course_lib import data, stopping
+from course_lib import stopping
 from course_lib.labs.project import tuning_split
 from course_lib.labs.shared import trials
 from course_lib.stopping import rules
+from tools import full_data
 
 LOSSES = {"logistic": "log_loss", "hinge": "hinge"}  # our names, and scikit-learn's
 PENALTIES = (0.001, 0.01, 0.1, 1, 10)
@@ -160,19 +159,14 @@ def store(table):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--from", dest="folder", type=Path)
-    folder = parser.parse_args().folder
+    parser.parse_args()
     try:
-        if folder:
-            mnist = partial(data.read_mnist, folder / "mnist")
-            frog_truck = data.read_cifar10(folder / "cifar-10-frog-truck.tar.gz")
-        else:
-            mnist, frog_truck = data.mnist, data.cifar10("frog", "truck")
-        mnist(7, 9)
+        full_data.mnist(7, 9)
+        frog_truck = full_data.frog_truck()
     except (OSError, ValueError) as error:
         parser.exit(1, f"{error}\n")
     with threadpool_limits(1):
-        regenerate(mnist, frog_truck)
+        regenerate(full_data.mnist, frog_truck)
 
 
 if __name__ == "__main__":

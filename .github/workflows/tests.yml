@@ -9,10 +9,22 @@ permissions:
   contents: read
 
 env:
-  # These machines lack the full data sets, so the tests that need them skip, as they do for users.
+  # A test that needs a program which these machines lack skips, as it does for users.
   CI: ""
 
 jobs:
+  linters:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: astral-sh/setup-uv@v6
+        with:
+          python-version: "3.11"
+      - run: uv run --locked --group dev ruff check
+      - run: uv run --locked --group dev ruff format --check
+      - run: uv run --locked --group dev mypy
+      - run: uv run --locked --group dev lint-imports
+
   course:
     strategy:
       fail-fast: false
@@ -26,7 +38,7 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: uv run --locked course doctor
-      - run: uv run --locked pytest
+      - run: uv run --locked --group dev pytest
 
   oldest-libraries:
     runs-on: ubuntu-latest
@@ -35,7 +47,7 @@ jobs:
       - uses: astral-sh/setup-uv@v6
         with:
           python-version: "3.11"
-      - run: uv run --resolution lowest-direct pytest course_lib tests/{claims,data,inputs,losses,optimize,pac,stopping}
+      - run: uv run --resolution lowest-direct --group dev pytest course_lib tests/{claims,data,inputs,losses,optimize,pac,stopping}
 
   lowest-versions-and-colab:
     # Later versions of Ubuntu stop bubblewrap unless AppArmor is given a profile for it.
@@ -46,4 +58,4 @@ jobs:
         with:
           python-version: "3.11"
       - run: sudo apt-get update && sudo apt-get install -y bubblewrap
-      - run: uv run --locked pytest -m slow tests/installation
+      - run: uv run --locked --group dev pytest -m slow tests/installation

@@ -10,11 +10,9 @@ from course_lib.data import _store
 from tests.data.small_data_sets import cifar_archive, cifar_batches, mnist_files, tar_gz
 
 
-def official(shared, split):
+def official(mnist_folder, split):
     def read(name, header):
-        content = gzip.decompress(
-            (shared / "data" / "mnist" / f"{split}-{name}-ubyte.gz").read_bytes()
-        )
+        content = gzip.decompress((mnist_folder / f"{split}-{name}-ubyte.gz").read_bytes())
         return np.frombuffer(content, np.uint8, offset=header)
 
     images, labels = read("images-idx3", 16).reshape(-1, 784), read("labels-idx1", 8)
@@ -33,8 +31,8 @@ def test_label_zero_is_the_first_digit(digits):
     assert np.array_equal(swapped.X_test[swapped.y_test == 0], digits.X_test[digits.y_test == 1])
 
 
-def test_every_bundled_image_is_an_official_one_with_its_label(shared):
-    images, labels = official(shared, "train")
+def test_every_bundled_image_is_an_official_one_with_its_label(mnist_folder):
+    images, labels = official(mnist_folder, "train")
     truth = {image.tobytes(): label for image, label in zip(images, labels, strict=True)}
     for digit in range(0, 10, 2):
         pair = data.mnist_sample(digit, digit + 1)
@@ -53,11 +51,11 @@ def test_on_full_mnist_the_margin_test_is_about_five_points_short(full_mnist):
     assert converged - accuracy == pytest.approx(0.05, abs=0.01)
 
 
-def test_full_mnist_passes_its_checksums_and_keeps_the_official_order(shared, monkeypatch):
-    monkeypatch.setenv("COURSE_DATA", str(shared / "data" / "mnist"))
+def test_full_mnist_passes_its_checksums_and_keeps_the_official_order(mnist_folder, monkeypatch):
+    monkeypatch.setenv("COURSE_DATA", str(mnist_folder))
     pair = data.mnist(9, 7)
     assert repr(pair) == "Dataset(9 v 7: 12214 training and 2037 test images of 784 pixels)"
-    images, labels = official(shared, "t10k")
+    images, labels = official(mnist_folder, "t10k")
     rows = (labels == 7) | (labels == 9)
     assert np.array_equal(pair.X_test, images[rows] / 255)
     assert np.array_equal(pair.y_test, labels[rows] == 7)

@@ -18,14 +18,14 @@ from tests.homework.answers import answers_to, namespace_with
 from tests.homework.figures import figures_driven_by
 
 
-def each(kind):
+def each(kind, having=lambda number, exercise: True):
     return pytest.mark.parametrize(
         ("number", "exercise"),
         [
             pytest.param(number, exercise, id=f"sheet{number}-{name}")
             for number in bundled()
             for name, exercise in exercises_of(number).items()
-            if isinstance(exercise, kind)
+            if isinstance(exercise, kind) and having(number, exercise)
         ],
     )
 
@@ -65,7 +65,7 @@ def test_three_wrong_answers_fail_with_the_right_diagnosis(number, exercise):
         assert judged(exercise, namespace, seed=1).status != "Correct", f"on other inputs:\n{body}"
 
 
-@each(Code)
+@each(Code, having=lambda number, exercise: exercise.mistakes)
 def test_each_known_mistake_gets_its_own_diagnosis(number, exercise):
     lenient = replace(exercise, given=None)
     for diagnosis, mistake in exercise.mistakes.items():
@@ -110,7 +110,7 @@ def test_the_stated_chances_hold_in_a_longer_run(number, exercise):
     assert verdict.status == "Correct", verdict.message
 
 
-@each(Code)
+@each(Code, having=lambda number, exercise: figures_driven_by(number, exercise.name))
 def test_right_answers_can_drive_the_figures(number, exercise):
     for figure in figures_driven_by(number, exercise.name):
         for body in answers_for(number, exercise).right:

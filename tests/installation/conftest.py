@@ -1,4 +1,5 @@
 import json
+import subprocess
 import sys
 
 import pytest
@@ -9,9 +10,9 @@ from tests.installing import run
 class Environment:
     """A new virtual environment, outside the checkout."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, python):
         self.python = folder / ("Scripts" if sys.platform == "win32" else "bin") / "python"
-        run("uv", "venv", "--python", sys.executable, folder)
+        run("uv", "venv", "--python", python, folder)
 
     def install(self, *arguments):
         run("uv", "pip", "install", "--no-config", "--python", self.python, *arguments)
@@ -23,5 +24,8 @@ class Environment:
 
 @pytest.fixture(scope="module")
 def environment(tmp_path_factory, project, require):
-    require(sys.version_info < (3, 13), "the old versions have no wheels for Python 3.13")
-    return Environment(tmp_path_factory.mktemp("old") / "environment")
+    found = subprocess.run(["uv", "python", "find", ">=3.11,<3.13"], capture_output=True, text=True)
+    require(
+        found.returncode == 0, "the old versions need Python 3.11 or 3.12: uv python install 3.12"
+    )
+    return Environment(tmp_path_factory.mktemp("old") / "environment", found.stdout.strip())

@@ -1,5 +1,6 @@
-"""Every figure in docs/contributing/performance.md: `uv run python -m tools.benchmarks [PART ...]`.
+"""The figures of docs/contributing/performance.md, and the tables behind them.
 
+Run it as `uv run --group dev python -m tools.benchmarks [PART ...]`.
 A part is a module of this folder whose `table()` yields a heading and then rows.
 """
 
