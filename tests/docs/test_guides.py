@@ -12,7 +12,10 @@ from course_lib.classroom.material import MATERIAL
 GUIDE = (MATERIAL / "docs/lecturers/teaching.md").read_text("utf-8")
 SYLLABUS = (MATERIAL / "docs/lecturers/syllabus.md").read_text("utf-8")
 LESSONS = {path.name[:2]: path for path in sorted((MATERIAL / "notebooks").glob("[01]?_*.ipynb"))}
-PLANS = dict(re.findall(r"^## (\d\d) · (.*?)(?=^## |\Z)", GUIDE, re.MULTILINE | re.DOTALL))
+PLANS = {
+    path.name[:2]: path.read_text("utf-8")
+    for path in sorted((MATERIAL / "docs/lecturers/plans").glob("*.md"))
+}
 LAB_ROWS = {
     (lesson, lab): moves
     for lesson, plan in PLANS.items()
@@ -65,9 +68,11 @@ def test_the_guide_covers_each_lessons_sections_and_labs(lesson):
     assert labs == re.findall(r"labs\.(\w+_lab)\(", text)
 
 
-def test_every_plan_fills_75_minutes():
-    tables = re.findall(r"^\| Minutes .*?\n\n", GUIDE, re.MULTILINE | re.DOTALL)
-    assert len(tables) >= len(LESSONS)
+@pytest.mark.parametrize("page", ["routes", *LESSONS])
+def test_every_plan_fills_75_minutes(page):
+    text = GUIDE if page == "routes" else PLANS[page]
+    tables = re.findall(r"^\| Minutes .*?\n\n", text, re.MULTILINE | re.DOTALL)
+    assert tables
     for table in tables:
         starts, ends = zip(*re.findall(r"^\| (\d+)–(\d+) ", table, re.MULTILINE), strict=True)
         assert (*starts, "75") == ("0", *ends), table

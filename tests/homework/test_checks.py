@@ -27,7 +27,8 @@ WALK = "beta = 0\nfor j in {}:\n    beta = (beta + targets[j]) / 2\nreturn beta"
 
 @pytest.fixture(scope="module")
 def examples(tmp_path_factory):
-    page = (MATERIAL / "docs/students/homework.md").read_text("utf-8")
+    names = ["lecturers/checks.md", "lecturers/random_checks.md", "contributing/sheets.md"]
+    page = "".join((MATERIAL / "docs" / name).read_text("utf-8") for name in names)
     path = tmp_path_factory.mktemp("private") / "my quiz.py"
     path.write_text("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), "utf-8")
     return path

@@ -51,8 +51,13 @@ def test_every_figure_is_stored_with_alt_text_and_needs_no_kernel(path):
         assert pictures or not re.search(r"^labs\.", cell.source, re.MULTILINE), cell.source
 
 
-@EVERY
+def has_a_question(path):
+    return b'"question"' in (MATERIAL / path).read_bytes()  # the tag, without parsing the file
+
+
+@pytest.mark.parametrize("path", list(filter(has_a_question, course_notebooks())), ids=str)
 def test_every_question_has_one_right_choice_and_explains_each(path):
+    assert questions(path)
     for question in questions(path):
         replies = re.findall(
             r"</summary>\s+\*\*(Yes|No)\.\*\* (.+?)</details>", question, re.DOTALL
@@ -64,7 +69,9 @@ def test_every_question_has_one_right_choice_and_explains_each(path):
 
 @EVERY
 def test_links_lead_to_files_of_the_course(path):
-    for target in re.findall(r"\]\(([^)#\s]+\.ipynb)", prose(path)):
+    targets = re.findall(r"\]\(([^)#\s]+\.ipynb)", prose(path))
+    assert targets
+    for target in targets:
         assert (MATERIAL / path.parent / target).is_file()
 
 

@@ -14,8 +14,8 @@ def build(out: Path) -> Path:
     """Write the site to `out`, from the stored outputs, and return its front page."""
     if not all(map(find_spec, ["myst_nb", "sphinx_book_theme", "sphinx-mathjax-offline"])):
         raise ValueError(
-            "The site needs Sphinx. Install the course again with its extra: pip install "
-            "'.[site]' in a clone, 'FILE.whl[site]', or 'descent-course[site] @ git+URL'."
+            "The site needs Sphinx. In a clone, use `uv run --extra site course site`. With pip, "
+            "install '.[site]', 'FILE.whl[site]' or 'descent-course[site] @ git+URL'."
         )
     if out.exists() and any(out.iterdir()) and not (out / MARKER).exists():
         raise ValueError(f"{out} already holds other files. Choose a new or an empty folder.")

@@ -45,10 +45,24 @@ def write(folder: Path) -> None:
     front = (MATERIAL / "README.md").read_text("utf-8")
     front = front.replace("course_lib/data/LICENSE.md", "digits_licence.txt")
     contents = [
-        f"```{{toctree}}\n:caption: {caption}\n:glob:\n:hidden:\n\n{pattern}\n```"
+        _contents(_as_in_the_readme(folder, pattern, front), f":caption: {caption}")
         for caption, pattern in CHAPTERS.items()
     ]
-    (folder / "README.md").write_text("\n\n".join([front, *contents]), "utf-8")
+    (folder / "README.md").write_text("".join([front, *contents]), "utf-8")
+    with (folder / "docs/lecturers/teaching.md").open("a", encoding="utf-8") as guide:
+        guide.write(_contents(["plans/*"], ":glob:"))
+
+
+def _as_in_the_readme(folder: Path, pattern: str, front: str) -> list[str]:
+    """The pages that match, in the order of the README's tables, and otherwise by name."""
+    paths = sorted(page.relative_to(folder) for page in folder.glob(pattern) if page.is_file())
+    paths.sort(key=lambda path: front.rfind(f"({path.as_posix()})"))
+    return [path.with_suffix("").as_posix() for path in paths]
+
+
+def _contents(pages: list[str], option: str) -> str:
+    """An entry in the sidebar for each page."""
+    return "\n".join(["", "```{toctree}", option, ":hidden:", "", *pages, "```", ""])
 
 
 def with_folded_solutions(master: NotebookNode) -> NotebookNode:
