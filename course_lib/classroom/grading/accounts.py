@@ -152,6 +152,7 @@ def _plain(files: Sequence[str], earlier: Mapping[str, Account], origin: str) ->
                 return Account(around, around, platform="folder")
             if around and stem not in known:
                 return Account(f"{around}/{stem}", name, folder=around)
+            return Account(stem, stem, folder=around)
         return Account(stem, stem)
 
     def account(file: str) -> Account:
@@ -163,7 +164,8 @@ def _plain(files: Sequence[str], earlier: Mapping[str, Account], origin: str) ->
         alone = holder in personal or holder not in notebooks
         if holder.lower().endswith(".zip") or (alone and (by_folder or folders_with[stem] > 1)):
             return Account(folder, folder, platform="folder")
-        return Account(f"{folder}/{stem}", f"{folder}/{stem}", folder=folder)
+        may_be_theirs = len(notebooks.get(holder, ())) <= 2  # a fuller one is a tutor's
+        return Account(f"{folder}/{stem}", f"{folder}/{stem}", folder=folder * may_be_theirs)
 
     return {file: account(file) for file in files}
 

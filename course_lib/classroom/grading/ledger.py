@@ -28,10 +28,9 @@ class Entry:
     assigned: bool = False  # whether only a copy that was handed out may score
     setback: str = ""  # the status of a later run that gave no score
 
-    def is_version_of(self, other: "Entry") -> bool:
-        """A bare name such as sheet.ipynb, from another place, may be another student's."""
-        placed = "/" in self.file or self.source == other.source
-        return self.file == other.file and (placed or self.account.key == other.account.key)
+    def is_in_place_of(self, other: "Entry") -> bool:
+        """A bare name such as sheet.ipynb, from another export, may be another student's."""
+        return self.file == other.file and ("/" in self.file or self.source == other.source)
 
 
 @dataclass
@@ -85,7 +84,7 @@ class Ledger:
                 index[label].append(entry)
         met: set[int] = set()
         for new in arrivals:
-            versions = [old for old in index[new.file] if old.is_version_of(new)]
+            versions = [old for old in index[new.file] if old.is_in_place_of(new)]
             for version in versions:  # a larger export may show better whose they are
                 version.account = new.account
             candidates = [x for x in (*versions, *index[new.account.key]) if id(x) not in met]

@@ -94,13 +94,12 @@ def _row(entry: Entry, ledger: Ledger, master: Master, checks: str) -> Row:
 def _identify(rows: Sequence[Row], issued: Mapping[str, str]) -> None:
     """The export says who handed a file in. The notebook is believed only where it does not."""
     matcher = Matcher({*issued.values(), *(row.assigned_to for row in rows)} - {""})
-    candidates = {row.entry.account.key: matcher.candidates(row.entry.account) for row in rows}
     holders, by_hand = defaultdict(set), []
     for row in rows:
         holders[row.assigned_to].add(row.entry.account.key)
     for row in rows:
         account, owner = row.entry.account, row.assigned_to
-        fitting, alone = candidates[account.key], len(holders[owner]) == 1
+        fitting, alone = matcher.candidates(account), len(holders[owner]) == 1
         row.listed_as = {owner} if owner in fitting else fitting
         if owner and fitting and owner not in fitting:
             migrated = issued and not row.entry.digest

@@ -162,9 +162,10 @@ def test_two_folders_with_one_copy_are_two_students(run, copies, tmp_path, folde
 
 def test_a_classmates_copy_that_comes_alone_does_not_replace_its_owners(run, copies, tmp_path):
     option, file = ("--assigned", tmp_path / "out"), "quiz_Ada_Lovelace_101_e301708be5.ipynb"
-    run({"lovelaceada_101_1_s.ipynb": copies[0]}, *option)
+    run({file: copies[0], "grace.ipynb": copies[2]}, *option)
     rows = run({file: copies[0].replace(b"return f", b"f")}, *option, name="alan.zip")
-    assert scores(rows) == [("lovelaceada", 3)] and "copy of Ada" in rows[-1]["status"]
+    assert scores(rows) == [("Ada Lovelace (101)", 3), ("Grace Hopper (103)", 3)]
+    assert "copy of Ada" in rows[-1]["status"]
 
 
 def test_a_file_sent_by_email_joins_its_students_account(run, copies, summary, tmp_path):
