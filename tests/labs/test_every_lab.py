@@ -1,10 +1,12 @@
 """What nbval cannot see: each lab at the ends of its controls, and whether its goal can be met."""
 
 import pkgutil
+import re
 from functools import cache
 from importlib import import_module
 from io import BytesIO
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -21,6 +23,11 @@ BUILDERS = {
     for name, builder in vars(import_module(f"course_lib.labs.{module.name}")).items()
     if name.endswith("_lab")
 }
+
+
+def test_the_sweep_finds_every_lab():
+    sources = [path.read_text("utf-8") for path in Path(*course_lib.labs.__path__).rglob("*.py")]
+    assert 0 < len(BUILDERS) == len(re.findall(r"^def \w+_lab\(", "".join(sources), re.MULTILINE))
 
 
 @cache
