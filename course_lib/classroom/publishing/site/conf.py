@@ -1,6 +1,7 @@
 """Sphinx's settings. The site loads nothing from any other host."""
 
 import re
+from importlib import import_module
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -46,5 +47,12 @@ def as_plain_text(
             lines[index] = re.sub(r"(`[^`]*`)|([*|])", lambda m: m[1] or "\\" + m[2], line)
 
 
+def own_source(_app: Any, module: str | None, name: str) -> str | None:
+    """A type alias claims to come from `builtins` or `typing`, whose source is not the site's."""
+    value = getattr(import_module(module), name, None) if module else None
+    return None if getattr(value, "__module__", "course_lib").startswith("course_lib") else module
+
+
 def setup(app: Any) -> None:
+    app.connect("viewcode-follow-imported", own_source)
     app.connect("autodoc-process-docstring", as_plain_text)
