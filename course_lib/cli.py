@@ -72,7 +72,7 @@ def copy(folder: Annotated[Path, typer.Argument(metavar="DIR", file_okay=False)]
 
 @app.command()
 def doctor() -> None:
-    """Check the installation, and say how to mend it."""
+    """Check the installation, and say how to fix it."""
     from course_lib.classroom.student.doctor import examine
 
     healthy = True

@@ -60,7 +60,7 @@ CHECKS: dict[Callable[[], str], str] = {
     lessons: "In a checkout, `git restore notebooks` brings them back. Otherwise install again.",
     digits: REINSTALL,
     sliders: REINSTALL,
-    kernel: f'Mend any fault above, then run "{sys.executable}" -m ipykernel install --sys-prefix',
+    kernel: f'Fix any fault above, then run "{sys.executable}" -m ipykernel install --sys-prefix',
 }
 
 
@@ -70,4 +70,4 @@ def examine() -> Iterator[Finding]:
             yield Finding(check.__name__, True, check())
         except Exception as error:
             cause = (str(error).strip() or type(error).__name__).splitlines()[-1]
-            yield Finding(check.__name__, False, f"{cause}\n     To mend it: {remedy}")
+            yield Finding(check.__name__, False, f"{cause}\n     To fix it: {remedy}")
