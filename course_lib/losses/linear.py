@@ -70,14 +70,18 @@ class LinearLoss(FiniteSum):
         return total / self.divisor + self.l2 * beta
 
     def batch_gradient(self, beta: Array, rows: Rows) -> Array:
-        x, size = self.design.take(rows, axis=0), rows.shape[-1]
+        size = rows.shape[-1]
         share = self.terms / (size * self.divisor)  # 1/s for a mean, n/s for a sum
         # One formula, Σ ℓⱼ′(xⱼᵀβ) xⱼ, in whichever product NumPy does fastest for these shapes.
-        if rows.ndim == 1:
+        if rows.ndim == 1:  # all runs share the batch
+            x = self.design.take(rows, axis=0)
             total = self.slopes(beta.dot(x.T), rows).dot(x)
-        elif size == 1:
-            total = self.slopes(np.vecdot(beta, x[..., 0, :])[..., None], rows) * x[..., 0, :]
-        else:
+        elif size == 1:  # each run has one row. x is a copy, so its memory can hold the result
+            x = self.design.take(rows[..., 0], axis=0)
+            slopes = self.slopes(np.vecdot(beta, x)[..., None], rows)
+            total = np.multiply(slopes, x, out=x if x.shape == beta.shape else None)
+        else:  # each run has its own batch
+            x = self.design.take(rows, axis=0)
             total = (self.slopes((x @ beta[..., None])[..., 0], rows)[..., None, :] @ x)[..., 0, :]
         gradient: Array = total if share == 1 else share * total
         return gradient + self.l2 * beta if self.l2 else gradient

@@ -21,6 +21,7 @@ from course_lib.optimize.rules import plain
 Steps = NDArray[np.int64]
 USUAL_CHECKPOINTS, USUAL_STORED_NUMBERS = 100, 1_000_000
 STEPS_PER_PAUSE = 500  # to look for overflow, and to show progress
+LONG_ROW = 192  # numbers; a multiple of 16
 AT_REST = 1e-6  # a move, relative to β
 
 
@@ -77,6 +78,8 @@ def _record(log: Log, start: Array, iterates: Iterator[Array], marks: list[int])
     if 0 in last_steps:
         log.last_iterates.append(start)
     with progress.Bar("SGD", steps, "steps") as bar, np.errstate(all="ignore"):
+        if start.shape[-1] >= LONG_ROW:  # to scale long rows, NumPy should not copy them first
+            np.setbufsize(LONG_ROW)  # the end of `errstate` undoes this
         for before, now in pairwise(pause for pause, _ in groupby(pauses)):
             (beta,) = deque(islice(iterates, now - before), maxlen=1)
             bar.update(now - before)

@@ -364,3 +364,19 @@ def test_part_of_an_epoch_is_rounded_up_to_whole_steps(epochs, steps):
 def test_bad_input_is_named(options, message):
     with pytest.raises((ValueError, TypeError), match=message):
         optimize.sgd(MEAN, **{"start": [0]} | options)
+
+
+@pytest.mark.parametrize("step_size", [0.01, [0.01, 0.02]])
+def test_runs_on_long_rows_are_plain_loops_and_leave_the_data_and_numpy_as_they_were(step_size):
+    rng, d = np.random.default_rng(0), _follow_sgd.LONG_ROW + 5
+    X, y = rng.normal(size=(9, d)) / d**0.5, rng.normal(size=9)
+    loss, buffer = losses.LeastSquares(X, y), np.getbufsize()
+    run = optimize.sgd(loss, np.zeros(d), step_size, epochs=1, runs=3)
+    assert np.getbufsize() == buffer and np.array_equal(loss.X, X)
+    orders = sampling.shuffled(np.random.default_rng(0), (3,), 9, 1)
+    for size, solutions in zip(np.ravel(step_size), run.solution.reshape(-1, 3, d), strict=True):
+        for order, solution in zip(orders, solutions, strict=True):
+            beta = np.zeros(d)
+            for j in order:
+                beta -= size * 2 * (X[j] @ beta - y[j]) * X[j]
+            assert solution == pytest.approx(beta, rel=1e-10)

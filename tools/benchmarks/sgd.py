@@ -1,8 +1,9 @@
 """One epoch of `optimize.sgd` beside the same fits with `SGDClassifier`, on one thread."""
 
 import time
+from functools import partial
 from statistics import geometric_mean
-from timeit import repeat
+from timeit import timeit
 
 import numpy as np
 from scipy.special import expit
@@ -12,12 +13,13 @@ from threadpoolctl import threadpool_limits
 from course_lib import data, losses, optimize, stopping
 
 STEP_SIZES = np.geomspace(1e-4, 1e-1, 100)
+DIMENSIONS = [2, 10, 50, 100, 200, 300, 500, 784, 1000]
 
 
 def problems():
-    for n, d in [(2_000, 2), (5_000, 20)]:
+    for d in DIMENSIONS:
         mu = np.full(d, d**-0.5)
-        yield stopping.two_gaussians(n, -mu, mu, 1)
+        yield stopping.two_gaussians(5_000, -mu, mu, 1)
     digits = data.mnist(7, 9)
     yield digits.X_train, digits.y_train
 
@@ -51,8 +53,13 @@ JOBS = {
 }
 
 
-def milliseconds(job, X, y):
-    return 1000 * min(repeat(lambda: job(X, y), timer=time.process_time, number=1, repeat=3))
+def milliseconds(jobs, X, y):
+    """The best of three for each job. They take turns, so that a busy spell slows them all."""
+    rounds = [
+        [timeit(partial(job, X, y), timer=time.process_time, number=1) for job in jobs]
+        for _ in range(3)
+    ]
+    return 1000 * np.min(rounds, axis=0)
 
 
 def table():
@@ -62,7 +69,7 @@ def table():
         for (job, rival), pair in JOBS.items():
             ratios = []
             for X, y in cases:
-                mine, theirs = (milliseconds(each, X, y) for each in pair)
+                mine, theirs = milliseconds(pair, X, y)
                 ratios.append(theirs / mine)
                 size = "{:,} × {}".format(*X.shape)
                 yield [job, size, f"{mine:.1f}", rival, f"{theirs:.1f}", f"{ratios[-1]:.2f}"]
