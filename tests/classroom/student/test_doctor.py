@@ -25,5 +25,5 @@ def test_each_fault_is_named_with_its_remedy(tmp_path, monkeypatch):
     monkeypatch.setattr(doctor, "MATERIAL", tmp_path)
     monkeypatch.setitem(sys.modules, "ipywidgets", None)
     result = CliRunner().invoke(app, ["doctor"])
-    assert result.exit_code == 1 and result.output.count("To mend it") == 3
+    assert result.exit_code == 1 and result.output.count("To fix it") == 3
     assert all(f"FAIL {part}" in result.output for part in ("libraries", "lessons", "kernel"))
