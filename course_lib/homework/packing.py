@@ -6,6 +6,7 @@ from types import ModuleType
 import cloudpickle  # type: ignore[import-untyped]
 
 from course_lib.homework.catalogue import exercises_in
+from course_lib.homework.exercise import Code
 from course_lib.homework.judges.form import Check
 
 
@@ -14,10 +15,17 @@ def packed(checks: Mapping[str, Check], seed: int) -> dict[str, bytes]:
     return {name: cloudpickle.dumps(check.task(seed)) for name, check in checks.items()}
 
 
-def packed_probes(module: ModuleType, seed: int) -> dict[str, bytes]:
-    """Those of a sheet. Functions of its own among the inputs are copied, with what they use."""
+def packed_probes(module: ModuleType, seed: int, *, new: bool = False) -> dict[str, bytes]:
+    """Those of a sheet, for the student's inputs or for `new` ones.
+
+    Functions of its own among the inputs are copied, with what they use.
+    """
+    checks = {
+        name: exercise.on_new_inputs if new and isinstance(exercise, Code) else exercise
+        for name, exercise in exercises_in(module).items()
+    }
     cloudpickle.register_pickle_by_value(module)
     try:
-        return packed(exercises_in(module), seed)
+        return packed(checks, seed)
     finally:
         cloudpickle.unregister_pickle_by_value(module)

@@ -109,7 +109,7 @@ def test_the_labs_grid_finds_a_line_whenever_there_is_one():
         assert labelled(lines, X) == possible and sum(possible) <= 14
 
 
-def test_theorem_9_4_elimination_is_consistent_and_unforgiving():
+def test_theorem_9_4_elimination_is_consistent_and_unon_new_inputs():
     rng = np.random.default_rng(7)
     for d, k in product((4, 9), (1, 2, 3)):
         terms = pac.DNF(d, [], k).terms

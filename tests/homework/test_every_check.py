@@ -173,6 +173,13 @@ def test_packed_probes_work_and_hold_no_reference(number):
             assert exercise.judge(outcomes, seed=3).status == "Correct"
 
 
+@each(Random)
+def test_the_fewer_draws_on_new_inputs_still_refuse_a_constant(number, exercise):
+    (shown, *_) = exercise.task(0).outcomes_of(exercise.reference)[0]["value"]
+    assert exercise.on_new_inputs.draws < exercise.draws
+    assert judged(exercise.on_new_inputs, {exercise.name: lambda *_: shown}, 1).status == "Not yet"
+
+
 def single(value):
     if isinstance(value, list | tuple):
         return type(value)(map(single, value))
@@ -190,5 +197,5 @@ def test_rounding_that_the_students_check_allows_never_fails_on_hidden_inputs(nu
     ]
     answer = next(f for f in answers if judged(exercise, {exercise.name: f}).status == "Correct")
     for seed in range(1, 3 if isinstance(exercise, Random) else 40):
-        verdict = judged(exercise.forgiving, {exercise.name: answer}, seed)
+        verdict = judged(exercise.on_new_inputs, {exercise.name: answer}, seed)
         assert verdict.status == "Correct", f"seed {seed}: {verdict.message}"

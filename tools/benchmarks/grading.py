@@ -1,7 +1,8 @@
 """`course grade` in its sandbox, on classes of 60 for three sheets. Takes two minutes.
 
 Each copy has its stored outputs, and some of the tested wrong answers. Set COMPARE_WITH to another
-installation's `course` command to time that in the same run, and CLASS_SIZE for other classes.
+installation's `course` command to time that in turns with this one. SHEETS and CLASS_SIZE choose
+other classes.
 """
 
 import csv
@@ -25,6 +26,7 @@ from tests.homework.answers import answers_to, cell_of
 
 SHEETS = os.environ.get("SHEETS", "01 05 11").split()
 CLASS_SIZE = int(os.environ.get("CLASS_SIZE", 60))
+TURNS = int(os.environ.get("TURNS", 2))  # of which the quickest counts
 OURS, OTHER = Path(sys.executable).with_name("course"), os.environ.get("COMPARE_WITH")
 
 
@@ -77,10 +79,11 @@ def table():
             with zipfile.ZipFile(export, "w", zipfile.ZIP_DEFLATED) as archive:
                 for name, notebook in submissions(sheet):
                     archive.writestr(name, json.dumps(notebook))
-            seconds, memory, scores = measured(OURS, sheet, export)
-            row = [sheet, f"{CLASS_SIZE:,}", f"{seconds:.1f}", f"{memory:.0f}"]
-            if OTHER:
-                theirs, _, their_scores = measured(OTHER, sheet, export)
-                differing = sum(a != b for a, b in zip(scores, their_scores, strict=True))
-                row += [f"{theirs:.1f}", f"{theirs / seconds:.1f}", str(differing)]
+            courses = [OURS, OTHER] if OTHER else [OURS]
+            turns = [[measured(course, sheet, export) for course in courses] for _ in range(TURNS)]
+        (seconds, memory, scores), *others = map(min, zip(*turns, strict=True))
+        row = [sheet, f"{CLASS_SIZE:,}", f"{seconds:.1f}", f"{memory:.0f}"]
+        for theirs, _, their_scores in others:
+            differing = sum(a != b for a, b in zip(scores, their_scores, strict=True))
+            row += [f"{theirs:.1f}", f"{theirs / seconds:.1f}", str(differing)]
         yield row

@@ -39,6 +39,16 @@ def called_by(statement: ast.AST) -> str:
     return ""
 
 
+def only_reveals(statement: ast.AST, words_elsewhere: Collection[str]) -> bool:
+    """Whether it shows the run that was predicted, and sets no name that another cell mentions."""
+    match statement:
+        case ast.If(test=ast.Call(func=ast.Attribute(attr="answered"))):
+            names = (node for node in ast.walk(statement) if isinstance(node, ast.Name))
+            bound = {name.id for name in names if isinstance(name.ctx, ast.Store)}
+            return bound.union(*map(defined_by, ast.walk(statement))).isdisjoint(words_elsewhere)
+    return False
+
+
 def starters_in(cells: Iterable[str], answers: Collection[str]) -> set[str]:
     """The statements of a blank sheet that define its `answers`, without comments or layout."""
     found = (statement for cell in cells for statement in statements(cell) or [])

@@ -84,7 +84,7 @@ class Findings:
         if not (verdict.is_accepted and isinstance(check, Code)):
             return Judgement(verdict)
         for outcomes, seed in hidden:
-            _, message, diagnosis = found = check.forgiving.judge(outcomes, seed)
+            _, message, diagnosis = found = check.on_new_inputs.judge(outcomes, seed)
             if not found.is_accepted:
                 verdict = Verdict("Not yet", ON_NEW_INPUTS + message, diagnosis)
                 return Judgement(verdict, passed_practice=True)

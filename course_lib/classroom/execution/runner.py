@@ -29,7 +29,7 @@ GIGABYTES = 2
 PATIENCE = 3  # overruns, after which each step gets a tenth of the time
 STEPS_PER_NOTEBOOK = 20  # a whole notebook may take as long as this many steps
 SECONDS_TO_START = 120
-POLL_SECONDS = 0.01
+POLL_SECONDS = 0.02
 MOST_FAULTS = 2000
 ENVIRONMENT = {
     "MPLBACKEND": "agg",
@@ -38,7 +38,8 @@ ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
 }
-WORKER = ["-P", "-c", f"from {Job.__module__} import main; main()"]
+# Collecting garbage less often makes the imports quicker.
+START = f"import gc; gc.set_threshold(50_000); from {Job.__module__} import main; main()"
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ class Runner:
         own = {**os.environ, **ENVIRONMENT, "IPYTHONDIR": str(scratch)}
         with (scratch / "job").open("rb") as source, (scratch / "log").open("ab") as sink:
             process = subprocess.Popen(
-                [*(self.sandbox or [sys.executable]), *WORKER],
+                [*(self.sandbox or [sys.executable]), "-P", "-c", START],
                 stdin=source,
                 stdout=sink,
                 stderr=sink,

@@ -24,7 +24,12 @@ import cloudpickle  # type: ignore[import-untyped]
 
 import course_lib.homework.sheet
 from course_lib.classroom.execution.confinement import Limits, impose
-from course_lib.classroom.execution.definitions import called_by, defined_by, is_starter
+from course_lib.classroom.execution.definitions import (
+    called_by,
+    defined_by,
+    is_starter,
+    only_reveals,
+)
 from course_lib.classroom.execution.interpreter import Interpreter
 from course_lib.homework.judges.number import holds_number
 
@@ -131,6 +136,8 @@ class Worker:
             self.look(name, "definition", f"{place}")
 
     def parsed(self, cell: str, place: int) -> list[Statement]:
+        others = (x for x in self.job.cells if x is not cell) if ".answered(" in cell else ()
+        elsewhere = {*self.probes, *re.findall(r"[^\W_]\w*", "\n".join(others))}
         return [
             Statement(
                 code,
@@ -138,7 +145,7 @@ class Worker:
                 bool(answers) and is_starter(node, self.job.starters),
             )
             for node, code in self.interpreter.statements(cell, place)
-            if called_by(node) not in FOR_THE_EYE
+            if called_by(node) not in FOR_THE_EYE and not only_reveals(node, elsewhere)
         ]
 
     def ask(self, name: str, occasion: Occasion) -> None:

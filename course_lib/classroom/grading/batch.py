@@ -158,7 +158,7 @@ def _runner(
             verdict = exercise.judge(exercise.task(seed).outcomes_of(exercise.reference), seed)
             if verdict.status != "Correct":
                 raise ValueError(f"The reference of {exercise.name} fails. {verdict.message}")
-    packed = [packed_probes(master.module, seed) for seed in seeds]
+    packed = [packed_probes(master.module, seed, new=seed != seeds[0]) for seed in seeds]
     probes = {name: [by_name[name] for by_name in packed] for name in master.exercises}
     runner = Runner(probes, command, options.seconds, options.gigabytes)
     patient = replace(runner, seconds=max(options.seconds, SECONDS_PER_STEP))

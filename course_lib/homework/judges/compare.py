@@ -42,6 +42,8 @@ def entries(value: Any) -> list[Any]:
     """Everything in some nested lists, in order."""
     if not isinstance(value, list):
         return [value]
+    if list not in map(type, value):
+        return value
     return [entry for part in value for entry in entries(part)]
 
 

@@ -52,7 +52,7 @@ class Code:
     absolute: float = 1e-8
 
     @cached_property
-    def forgiving(self) -> Self:
+    def on_new_inputs(self) -> Self:
         """For inputs that a student could not try, where rounding must not cost the points."""
         absolute = max(self.absolute, ROUNDING / 10) if self.absolute else 0
         return replace(self, relative=max(self.relative, ROUNDING), absolute=absolute)

@@ -7,8 +7,8 @@ K counts the events of all cases. By the union bound, a right answer fails with 
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
-from typing import Any, NamedTuple
+from functools import cache, cached_property
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -80,6 +80,11 @@ class Random(Code):
 
     events: Callable[..., Sequence[Event]]
     draws: int = 500
+
+    @cached_property
+    def on_new_inputs(self) -> Self:
+        """The student's own check has tested the chances. Few draws expose a memorised answer."""
+        return replace(super().on_new_inputs, draws=max(self.draws // 4, min(self.draws, 100)))
 
     def task(self, seed: int) -> Calls:
         return replace(super().task(seed), draws=self.draws)
@@ -179,13 +184,12 @@ def _table(events: Sequence[Event], results: list[Any]) -> list[Any]:
         except MALFORMED:
             return False
 
+    rows, keys = {}, [*map(repr, results)]
     with np.errstate(all="ignore"):
-        rows = {
-            repr(result): [sound and happens(event, result) for event in events]
-            for result in _distinct(results)
-            for sound in [not has_nan(result)]
-        }
-    return list(np.array([rows[repr(result)] for result in results], dtype=float).T)
+        for key, result in dict(zip(keys, results, strict=True)).items():
+            sound = not has_nan(result)
+            rows[key] = [sound and happens(event, result) for event in events]
+    return list(np.array([rows[key] for key in keys], dtype=float).T)
 
 
 def _columns(events: Sequence[Event], results: list[Any]) -> list[Any]:

@@ -1,6 +1,6 @@
 """Results as plain data, which JSON can carry: numbers, booleans, text, None, and lists of them."""
 
-from collections.abc import Collection, Iterator, Mapping, Set
+from collections.abc import Collection, Iterable, Iterator, Mapping, Set
 from numbers import Integral
 from typing import Any, SupportsFloat
 
@@ -9,6 +9,7 @@ import numpy as np
 MOST_ENTRIES = 100_000
 DEEPEST = 10
 LONGEST_TEXT = 200
+TOO_LARGE = f"over {MOST_ENTRIES:,} entries, or lists over {DEEPEST} deep"
 
 
 class NotData(TypeError):
@@ -23,15 +24,28 @@ def to_json_data(value: Any) -> Any:
     """
     entries = 0
 
+    def listed(values: Iterable[Any], depth: int) -> list[Any]:
+        converted = []
+        for entry in values:
+            if entries > MOST_ENTRIES or depth >= DEEPEST:
+                raise NotData(TOO_LARGE)
+            converted.append(convert(entry, depth + 1))
+        return converted
+
     def convert(value: Any, depth: int) -> Any:
         nonlocal entries
         entries += 1
-        if type(value) is float or type(value) is bool or value is None:
+        if isinstance(value, float):  # NumPy's too
+            return float(value)
+        if type(value) is bool or value is None:
             return value
         if type(value) is int and abs(value) < 2**63:
             return value
+        if type(value) is list or type(value) is tuple:  # the usual case, before the slow tests
+            return listed(value, depth)
         if hasattr(value, "tolist") and not isinstance(value, type):
-            _refuse_if(getattr(value, "size", 0) > MOST_ENTRIES)
+            if getattr(value, "size", 0) > MOST_ENTRIES:
+                raise NotData(TOO_LARGE)
             if type(value) is np.ndarray and value.dtype.char in "?lfd" and value.ndim <= 2:
                 entries += value.size
                 return value.tolist()
@@ -47,11 +61,7 @@ def to_json_data(value: Any) -> Any:
         if isinstance(value, str):
             return str(value)[:LONGEST_TEXT]
         if isinstance(value, Collection | Iterator):
-            converted = []
-            for entry in value:
-                _refuse_if(entries > MOST_ENTRIES or depth >= DEEPEST)
-                converted.append(convert(entry, depth + 1))
-            return converted
+            return listed(value, depth)
         if isinstance(value, Integral) and abs(int(value)) >= 2**1023:
             return float("inf") if int(value) > 0 else float("-inf")
         if isinstance(value, complex) and value.imag == 0:  # as np.linalg.eigvals may return
@@ -61,8 +71,3 @@ def to_json_data(value: Any) -> Any:
         raise NotData(f"a {type(value).__name__}")
 
     return convert(value, 0)
-
-
-def _refuse_if(too_large: bool) -> None:
-    if too_large:
-        raise NotData(f"over {MOST_ENTRIES:,} entries, or lists over {DEEPEST} deep")

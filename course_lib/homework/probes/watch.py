@@ -4,8 +4,7 @@ import dis
 import linecache
 import sys
 import traceback
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from types import FrameType
 from typing import Any
@@ -26,15 +25,9 @@ class Watch:
     namespace: Namespace
     off_limits: str | tuple[str, ...]
 
-    @contextmanager
-    def __call__(self) -> Iterator[None]:
-        tracer, previous = _Tracer(self), sys.gettrace()
-        sys.settrace(tracer.enter)
-        try:
-            yield
-        finally:
-            tracer.active = False
-            sys.settrace(previous)
+    def __call__(self) -> "_Tracer":
+        """A context in which one call is watched."""
+        return _Tracer(self)
 
     def own_line(self, error: BaseException) -> str:
         """The last line of the student's own code that the error passed through."""
@@ -56,6 +49,14 @@ class _Tracer:
         self.lines, self.active = 0, True
         self.ending: Callable[[], BaseException] | None = None
 
+    def __enter__(self) -> None:
+        self.previous = sys.gettrace()
+        sys.settrace(self.enter)
+
+    def __exit__(self, *_: object) -> None:
+        self.active = False
+        sys.settrace(self.previous)
+
     def enter(self, frame: FrameType, event: str, _: Any) -> Any:
         if frame.f_globals is self.namespace:
             frame.f_trace_opcodes = SELF_JUMP in frame.f_code.co_code
@@ -68,8 +69,7 @@ class _Tracer:
         return None
 
     def count(self, frame: FrameType, event: str, detail: Any) -> Any:
-        spins = event == "opcode" and frame.f_code.co_code.startswith(SELF_JUMP, frame.f_lasti)
-        if event == "line" or spins:
+        if event == "line" or (event == "opcode" and _spins(frame)):
             self.lines += 1
             if self.lines > MOST_LINES and not self.ending:
                 self.ending = lambda: Halt(
@@ -86,6 +86,10 @@ class _Tracer:
         assert self.ending
         frame.f_trace = _Resumer(self, frame)
         raise self.ending()
+
+
+def _spins(frame: FrameType) -> bool:
+    return frame.f_code.co_code.startswith(SELF_JUMP, frame.f_lasti)
 
 
 @dataclass(eq=False)

@@ -44,6 +44,10 @@ KEPT = {  # a notebook, and its points
     ),
     "single precision": (sheet_with(STUB, HUBER.replace("X @ b", "np.float32(X) @ b")), 3),
     "a loop checks it": ([SETUP, f"for slope in (-8, 8): display({CHECK})"], 1),
+    "set where a run is shown": (
+        [SETUP, "break_even = 251", 'if sheet.answered("break_even"): k = 8', "slope = -k"],
+        2,
+    ),
     "the last output": ([SETUP, "2 - 10", "slope = _"], 1),
     "its file comes later": (
         [
