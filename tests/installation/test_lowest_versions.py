@@ -85,7 +85,7 @@ def test_rebuild(course, copy, tmp_path):
 
 def test_site(course, tmp_path):
     run(course, "site", "--out", "book", cwd=tmp_path)
-    (page,) = (tmp_path / "book").rglob("00_start_here.html")
+    page = tmp_path / "book" / "notebooks" / "00_start_here.html"
     assert "Start here" in page.read_text("utf-8")
 
 
