@@ -1,4 +1,4 @@
-"""`course grade` in its sandbox, on classes of 60 for three sheets. Takes two minutes.
+"""`course grade` in its sandbox, on classes of 60 for three sheets. Takes about two minutes.
 
 Each copy has its stored outputs, and some of the tested wrong answers. Set COMPARE_WITH to another
 installation's `course` command to time that in turns with this one. SHEETS and CLASS_SIZE choose
