@@ -135,7 +135,9 @@ def test_a_bad_archive_is_named(tmp_path, spoil):
         data.read_cifar10(tmp_path / "bad.tar.gz")
 
 
-@pytest.mark.parametrize("content", [b"text", gzip.compress(b"ab"), gzip.compress(bytes(99))])
+@pytest.mark.parametrize(
+    "content", [b"text", gzip.compress(b"ab", mtime=0), gzip.compress(bytes(99), mtime=0)]
+)
 def test_a_bad_mnist_file_is_named(tmp_path, content):
     (tmp_path / "train-images-idx3-ubyte.gz").write_bytes(content)
     with pytest.raises(ValueError, match=r"idx3-ubyte\.gz is damaged"):
