@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
 import time
@@ -34,6 +35,19 @@ PRESS = """([cell, key]) => new Promise((resolve, reject) => {
 })"""
 
 
+def _free_port():
+    """Two servers that start together would both choose Jupyter's default port."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def _listening_address(log):
+    """The address in the log, once it takes connections. Jupyter prints it before it listens."""
+    found = re.search(r"(http://127\.0\.0\.1:(\d+)\S*token=\w+)\s", log.read_text())
+    with socket.socket() as probe:
+        return found[1] if found and probe.connect_ex(("127.0.0.1", int(found[2]))) == 0 else None
+
+
 @contextmanager
 def server(scratch, command=(COURSE, "lab"), windowed=False, **environment):
     """Run the command, and yield the address, with its token, that it tells the user to open."""
@@ -48,7 +62,7 @@ def server(scratch, command=(COURSE, "lab"), windowed=False, **environment):
     log = scratch / "server.log"
     with log.open("w") as output:
         process = subprocess.Popen(
-            [*command, *options],
+            [*command, *options, f"--port={_free_port()}"],
             stdout=output,
             stderr=output,
             cwd=scratch,
@@ -56,10 +70,10 @@ def server(scratch, command=(COURSE, "lab"), windowed=False, **environment):
         )
     try:
         deadline = time.monotonic() + 90
-        while not (found := re.search(r"http://127\.0\.0\.1:\d+\S*token=\w+\s", log.read_text())):
+        while not (address := _listening_address(log)):
             assert process.poll() is None and time.monotonic() < deadline, log.read_text()
             time.sleep(0.1)
-        yield found[0].strip()
+        yield address
     finally:
         for _ in range(20):  # an idle server can sleep through one signal
             process.terminate()
