@@ -17,18 +17,6 @@ def shell_of(namespace: Namespace) -> Any:
     return namespace["get_ipython"]() if "get_ipython" in namespace else None
 
 
-def run_on_after_errors(namespace: Namespace) -> None:
-    """Let *Run All* reach the score. Errors are shown as usual, and an interrupt still stops it."""
-    shell = shell_of(namespace)
-    if shell and _forgive not in shell.events.callbacks["post_run_cell"]:
-        shell.events.register("post_run_cell", _forgive)
-
-
-def _forgive(result: Any) -> None:
-    if result and not isinstance(result.error_in_exec, KeyboardInterrupt):
-        result.error_before_exec = result.error_in_exec = None
-
-
 def running_cell(namespace: Namespace) -> str | None:
     """The id of the cell that is running, where the front end sends one."""
     request = getattr(shell_of(namespace), "parent_header", None) or {}

@@ -8,6 +8,7 @@ from course_lib import inputs
 from course_lib.display.colors import GREY
 from course_lib.homework import kernel, written
 from course_lib.homework.catalogue import SheetName, exercises_of
+from course_lib.homework.cell_errors import CellErrors
 from course_lib.homework.judges.form import Check, forms, without_numbers
 from course_lib.homework.judges.number import holds_number
 from course_lib.homework.judges.verdict import COLORS, Feedback, Verdict
@@ -45,13 +46,14 @@ class Sheet:
             self.exercises = without_numbers(exercises) if variant else exercises
         # By exercise, the verdict of each cell whose latest check accepted the answer.
         self._accepted: dict[str, dict[object, Verdict]] = defaultdict(dict)
-        kernel.run_on_after_errors(namespace)
+        self._errors = CellErrors.of(namespace)
 
     def verdict(self, name: str, seed: int = PRACTICE_SEED, *, echo: bool = False) -> Verdict:
         exercise = inputs.one_of("The exercise", name, self.exercises)
         with kernel.brief_output(self.namespace, show=echo):
             outcomes = exercise.probe(self.namespace, seed)
-        return exercise.judge(outcomes, seed)
+        verdict = exercise.judge(outcomes, seed)
+        return self._errors.unfinished(name, verdict) or verdict
 
     def check(self, name: str) -> Feedback:
         """Correct, not attempted, or what is wrong."""

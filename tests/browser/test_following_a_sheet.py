@@ -1,6 +1,7 @@
 """A sheet's own instructions, followed to the letter with mouse and keys in real JupyterLab."""
 
 import re
+import time
 
 import pytest
 from playwright.sync_api import expect
@@ -71,7 +72,9 @@ def test_a_sheet_works_as_it_says_from_its_first_cell_to_its_score(page, folder)
     cell(panel, "globals()").click()
     page.keyboard.press("Shift+Enter")
     expect(check(page, panel, "smallest_batch")).to_contain_text("Not attempted")
-    retype(page, panel, "smallest_batch = ...", "smallest_batch = 358")
+    retype(page, panel, "smallest_batch = ...", "smallest_batch = (358")
+    expect(check(page, panel, "smallest_batch")).to_contain_text("raised SyntaxError")
+    retype(page, panel, "smallest_batch = (358", "smallest_batch = 358")
     expect(check(page, panel, "smallest_batch")).to_contain_text("Correct")
 
     retype(page, panel, "first_to_diverge = ...", "first_to_diverge = 33,4\nslip")
@@ -115,18 +118,18 @@ def test_an_answer_that_is_changed_and_checked_again_leaves_the_score(page):
         expect(cell(panel, "sheet.score()")).to_contain_text(f"Score: {points} of 19")
 
 
-def test_interrupt_ends_a_slow_loop_with_a_bare_except_and_stops_run_all(page):
+def test_interrupt_ends_a_slow_loop_with_a_bare_except_and_stops_run_all(page, folder):
     panel = session.open_notebook(page, "exercises/03_armijo_line_search.ipynb")
-    slow = "def delivered_share(*_):\n    import time\n    while True:\n"
-    retype(
-        page,
-        panel,
-        "def delivered_share(",
-        slow + "        try: time.sleep(1)\n        except: pass",
+    slow = (
+        "def delivered_share(*_):\n    import time\n    while True:\n"
+        "        try: open('looping', 'w').close(); time.sleep(1)\n        except: pass"
     )
+    retype(page, panel, "def delivered_share(", slow)
     choose(page, "Run", "Run All Cells")
-    expect(cell(panel, 'check("rejected_share")')).to_contain_text("Not attempted")
-    page.wait_for_timeout(2000)
+    deadline = time.monotonic() + 60
+    while not (folder / "exercises" / "looping").exists():
+        assert time.monotonic() < deadline, "the check never called the function"
+        page.wait_for_timeout(100)
     session.command(page, "notebook:interrupt-kernel")
     expect(cell(panel, 'check("delivered_share")')).to_contain_text("KeyboardInterrupt")
     expect(cell(panel, "sheet.score()").locator(".jp-InputPrompt")).to_have_text("[ ]:")

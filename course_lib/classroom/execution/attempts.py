@@ -9,6 +9,7 @@ from functools import cached_property
 from course_lib.classroom.execution.definitions import defined_by, is_starter, statements
 from course_lib.classroom.outline import HEADING
 from course_lib.classroom.submission import Submission
+from course_lib.homework.cell_errors import definition
 from course_lib.homework.judges.verdict import Verdict, not_yet
 
 NOT_RUN = "Your answer is in a comment or a text cell, so it was not run. It needs a code cell."
@@ -45,7 +46,7 @@ class Attempts:
         if name not in source:
             return False
         if (parsed := statements(source)) is None:
-            return any(map(_definition(name).match, source.splitlines()))
+            return bool(definition(name).search(source))
         nodes = (node for statement in parsed for node in _outside_functions(statement))
         return any(name in defined_by(n) and not is_starter(n, self.starters) for n in nodes)
 
@@ -71,7 +72,7 @@ class Attempts:
             own = (
                 b for t, b in zip(typed, bare, strict=True) if self._is_new(t) and self._is_new(b)
             )
-            if any(map(_definition(name).match, bare)) and any(map(CODE.search, own)):
+            if any(map(definition(name).match, bare)) and any(map(CODE.search, own)):
                 return True
         return False
 
@@ -83,10 +84,6 @@ class Attempts:
         lines = [line for _, source in self.blank.cells for line in source.splitlines()]
         code = [line.partition("#")[0] for line in lines]
         return {"".join(line.split()) for line in ["", *lines, *code]}
-
-
-def _definition(name: str) -> re.Pattern[str]:
-    return re.compile(rf"\s*((def|class)\s+{name}\b|{name}\s*=(?!=|\s*\.\.\.))")
 
 
 def _outside_functions(node: ast.AST) -> Iterator[ast.AST]:
