@@ -45,7 +45,12 @@ def finite(name: str, values: ArrayLike) -> Array:
 
 def table(X: ArrayLike) -> Array:
     """The data matrix: one row per sample, one column per feature."""
-    array = finite("X", X)
+    try:
+        array = finite("X", X)
+    except ValueError:
+        for name in column_names(X):
+            finite(f"X[{name!r}]", X[name])  # type: ignore[index]
+        raise
     if array.ndim != 2 or array.size == 0:
         raise ValueError(
             f"X must have shape (n, d) with n, d ≥ 1, but has shape {array.shape}. Use "

@@ -12,7 +12,7 @@ QUIET_SECONDS = 5
 class Bar:
     """Use it in a `with` statement, and call `update` with each amount of work done."""
 
-    def __init__(self, job: str, total: int, unit: str) -> None:
+    def __init__(self, job: str, total: int | None, unit: str) -> None:
         self._job, self._total, self._unit = job, total, unit
         self._done, self._due = 0, monotonic() + QUIET_SECONDS
         self._shown: tqdm[NoReturn] | None = None

@@ -79,7 +79,7 @@ def tuning(split):
     for step in STEPS:
         fit = partial(stopping.fit, X, y, rule="epoch", relative_step=step, bare=True)
         runs = [partial(fit, loss, seed=seed) for loss in LOSSES for seed in SEEDS]
-        if step == rules.LONG_STEP:
+        if step == rules.LONG_RELATIVE_STEP:
             table["runs"] = [checks(run, split, best) for run in runs]
         ends = [right(run(), split) for run in runs]
         table[f"gap at step {step}"] = best - np.mean(ends)

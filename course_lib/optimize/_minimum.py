@@ -10,10 +10,11 @@ from course_lib.inputs import Array, all_finite
 from course_lib.losses import Loss
 from course_lib.losses.linear import LinearLoss
 from course_lib.optimize._evaluation import points_per_batch
+from course_lib.optimize._faint import hidden_fall
 
 Flags = NDArray[np.bool_]
 UNDERFLOWING = 1e-300
-ROUNDING = 1e-28  # a fall this small, for the size of β, moves only its last digits
+LAST_DIGITS = 1e-28  # a fall this small, for the size of β, moves only its last digits
 NUDGE = 1e-6  # a move that is short for the loss, and long for rounding
 MOST_AXES_PROBED = 32  # beyond this, several axes share a probe
 MOST_ITERATIONS = 200
@@ -51,14 +52,16 @@ def _nothing_to_gain(
     value, depth = loss.value(beta), _depth(loss, beta, gradient, start)
     size, size_of_goal, size_of_start = (np.vecdot(axes * b, b) for b in (beta, beta + step, start))
     journey = np.where(size_of_goal < 1e-6 * size, size_of_start, 0)  # a goal at 0 has no size
+    if isinstance(loss, LinearLoss):  # it holds no constant, so its value gives a size too
+        fall, journey = np.maximum(fall, hidden_fall(loss, gradient)), journey + 1e-6 * value
 
     # β must be near, both in its own units and in those of the loss. A constant cannot hide this.
     leeway = precision * np.maximum(1, abs(beta).max(axis=-1, keepdims=True))
     near = ((abs(step) <= leeway) & (abs(gradient) <= leeway * axes)).all(axis=-1)
-    near &= fall <= (10 * precision) ** 2 * (depth + journey) + ROUNDING * abs(value)
+    near &= fall <= (10 * precision) ** 2 * (depth + journey) + LAST_DIGITS * abs(value)
 
     # L must be low. A start far away cannot hide this.
-    low = (fall <= precision**2 * abs(value)) | (fall <= ROUNDING * size)
+    low = (fall <= precision**2 * abs(value)) | (fall <= LAST_DIGITS * size)
     # No fall is small beside a least loss of 0, or one that is lost in rounding. There we ask for
     # two more digits of β instead.
     least = probe(loss.value, beta + step, like=value)

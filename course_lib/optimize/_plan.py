@@ -19,6 +19,8 @@ from course_lib.optimize.sampling import SCHEMES, batches
 
 
 class Plan:
+    """Takes the arguments of `sgd`, in the same order and with the same meanings."""
+
     def __init__(
         self,
         loss: LossLike,

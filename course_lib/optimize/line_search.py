@@ -29,7 +29,7 @@ def armijo_steps(
         yield State(beta, gradient, step_size, value)
         trial = beta - step_size * gradient
         trial_value = loss.value(trial)
-        promised = step_size * (gradient @ gradient)
+        promised = step_size * (gradient @ gradient)  # the fall along the tangent
         if trial_value <= value - c * promised:
             beta, value, gradient = trial, trial_value, loss.gradient(trial)
             step_size = after_accept(step_size)
@@ -62,11 +62,11 @@ def armijo(
     """
     first = inputs.positive("step_size", step_size)
     c = inputs.fraction("c", c)
-    rules: dict[str, Callable[[float], float]] = {
+    next_sizes: dict[str, Callable[[float], float]] = {
         "double-or-halve": lambda accepted: min(2 * accepted, float(np.finfo(float).max)),
         "backtracking": lambda accepted: first,
     }
-    after_accept = inputs.one_of("rule", rule, rules)
+    after_accept = inputs.one_of("rule", rule, next_sizes)
     counted = CountedLoss(loss, start)
 
     trials = armijo_steps(counted, counted.start, first, c, after_accept)

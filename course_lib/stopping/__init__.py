@@ -5,7 +5,7 @@ Start with `margin_steps` in `algorithm.py`, which is Algorithm 1. Then read `fi
 stop: each loops over a `LiveRun`, which is the same SGD without the test.
 
 `gaussian.py`, `simulation.py` and `bounds.py` are about the two-Gaussian model. You can skip the
-modules that start with `_`: they check settings, and centre, scale and shuffle a table.
+modules that start with `_`: they check settings, and centre, scale, whiten and shuffle a table.
 """
 
 from course_lib.stopping import algorithm, bounds, rules

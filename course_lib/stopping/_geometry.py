@@ -6,17 +6,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from course_lib.inputs import Array
+from course_lib.stopping._sampling import Rows
+from course_lib.stopping._whitening import MOST_COLUMNS, whitening
 
 FENCE = 2  # an entry this many units beyond both class medians is an outlier
 REACH = 2  # and so is a row this many times as far from the centre as a typical one
-ROUNDING = 1e-14  # a smaller relative difference, as between 0.3 and 0.1 + 0.2, is none
+NO_DIFFERENCE = 1e-14  # a smaller relative difference, as between 0.3 and 0.1 + 0.2, is none
 
 
 class Geometry(NamedTuple):
     centre: Array
-    spread: float  # measured in `units`, as is `radius`
+    spread: float  # measured after `units` and `mixing`, as is `radius`
     units: Array  # one for each column; 0 for a constant column, which is ignored
-    radius: float  # a row further than this from the centre is pulled in
+    radius: float  # a row further than this from the centre is shortened
+    mixing: Array | None = None  # what whitens the columns, once they are divided by their units
 
 
 def as_given(sample: Array, signs: Array) -> Geometry:
@@ -32,20 +35,33 @@ def as_given(sample: Array, signs: Array) -> Geometry:
     return Geometry(centre, spread, np.ones(len(centre)), np.inf)
 
 
-def unit_free(sample: Array, signs: Array, X: Array) -> Geometry:
+def unit_free(X: Array, all_signs: Array, preliminary: Rows, survey: Rows) -> Geometry:
     """Give each column a unit of its own, and let no outlier set the centre or the spread."""
+    sample, signs = X[preliminary], all_signs[preliminary]
     medians, ranges = np.stack([median_and_range(sample[signs == s]) for s in (-1, 1)], axis=1)
     units = ranges.max(axis=0)
-    sparse = units <= ROUNDING * abs(medians[0])
-    if sparse.any():  # too few entries of the sample vary, so ask the whole column
-        units[sparse] = sparse_range(X, medians[0], sparse)[sparse]
+    unmeasured = units <= NO_DIFFERENCE * abs(medians[0])
+    if unmeasured.any():  # too few entries of the sample vary, so ask the whole column
+        units[unmeasured] = whole_range(X, medians[0], unmeasured)[unmeasured]
     check_units(units)
 
-    tamed = sample.clip(medians.min(axis=0) - FENCE * units, medians.max(axis=0) + FENCE * units)
-    scaled = (tamed - medians[0]) * reciprocal(units)
-    centre, spread = centre_and_spread(scaled, signs)
-    typical = np.sqrt(np.sum((scaled - centre) ** 2) / len(scaled))
-    return Geometry(medians[0] + centre * units, spread or 1.0, units, REACH * (typical or 1.0))
+    per_unit, half_gap = reciprocal(units), (medians[1] - medians[0]) / 2
+    middle, fence = medians[0] + half_gap, FENCE + abs(half_gap) * per_unit
+
+    mixing = None
+    if len(units) <= MOST_COLUMNS:
+        rows = (X[survey] - middle) * per_unit
+        tamed = rows.clip(-fence, fence)
+        mixing = whitening(tamed, rows - tamed, all_signs[survey])
+
+    tamed = ((sample - middle) * per_unit).clip(-fence, fence)
+    centre, spread = centre_and_spread(tamed, signs)
+    centred = tamed - centre
+    if mixing is not None:
+        centred = centred @ mixing
+        _, spread = centre_and_spread(centred, signs)
+    typical = np.sqrt(np.sum(centred**2) / len(centred))
+    return Geometry(middle + centre * units, spread or 1.0, units, REACH * (typical or 1.0), mixing)
 
 
 def median_and_range(rows: Array) -> tuple[Array, Array]:
@@ -59,14 +75,14 @@ def median_and_range(rows: Array) -> tuple[Array, Array]:
     return median, np.where(trim > 0, rows[-1 - trim, columns] - rows[trim, columns], 0)
 
 
-def sparse_range(X: Array, usual: Array, wanted: NDArray[np.bool_]) -> Array:
+def whole_range(X: Array, usual: Array, wanted: NDArray[np.bool_]) -> Array:
     """How far each wanted column strays from its usual value, outliers apart; 0 if it is constant.
 
     An outlier here is a distance of over e^2.3 ≈ 10 times the geometric mean distance.
     """
     rows, columns = np.divmod(np.flatnonzero((usual != X) & wanted), len(usual))
     distances = abs(X[rows, columns] - usual[columns])
-    real = distances > ROUNDING * abs(usual[columns])
+    real = distances > NO_DIFFERENCE * abs(usual[columns])
     columns, distances, units = columns[real], distances[real], np.zeros(len(usual))
     mean_logs = np.bincount(columns, np.log(distances)) / np.bincount(columns)
     ordinary = distances < np.exp(mean_logs + 2.3)[columns]

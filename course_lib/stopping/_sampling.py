@@ -33,15 +33,20 @@ class Shuffled:
     def __init__(self, signs: Array, preliminary: int, rng: np.random.Generator) -> None:
         order = rng.permutation(len(signs))
         first_of_other_class = int(np.argmax(signs[order] != signs[order[0]]))
-        self.seen, self._unseen = np.split(order, [max(preliminary, first_of_other_class + 1)])
-        self._order, self._rng = order, rng
+        self._order, self._least, self._rng = order, first_of_other_class + 1, rng
+        self.preliminary = self.first(preliminary)
+
+    def first(self, count: int) -> Rows:
+        """That many different rows, or more if it takes more to have both classes."""
+        return self._order[: max(count, self._least)]
 
     def spare(self, count: int) -> Rows:
         """Rows to hold out. They end the first pass, so that all rules share its beginning."""
         return self._order[::-1][:count]
 
     def blocks(self, allowed: Mask) -> Iterator[Rows]:
-        return passes(self._unseen, np.arange(len(allowed)), allowed, self._rng)
+        unseen = self._order[len(self.preliminary) :]
+        return passes(unseen, np.arange(len(allowed)), allowed, self._rng)
 
 
 class Balanced:
@@ -50,11 +55,14 @@ class Balanced:
     def __init__(self, signs: Array, preliminary: int, rng: np.random.Generator) -> None:
         classes = (rng.permutation(np.flatnonzero(signs == sign)) for sign in (-1, 1))
         self._rare, self._common = sorted(classes, key=len)
-        rare_seen = self._rare[: preliminary // 2]
-        common_seen = self._common[: preliminary - len(rare_seen)]
-        self.seen = np.concatenate([rare_seen, common_seen])
-        self._unseen = self._rare[len(rare_seen) :], self._common[len(common_seen) :]
-        self._rng = rng
+        self.preliminary, self._rng = self.first(preliminary), rng
+        rare_seen = min(len(self._rare), preliminary // 2)
+        self._unseen = self._rare[rare_seen:], self._common[preliminary - rare_seen :]
+
+    def first(self, count: int) -> Rows:
+        """That many different rows, half of them rare as far as the rare rows allow."""
+        rare = self._rare[: count // 2]
+        return np.concatenate([rare, self._common[: count - len(rare)]])
 
     def spare(self, count: int) -> Rows:
         """Rows to hold out: the two classes in turn, until half of the rare rows have gone."""

@@ -5,11 +5,13 @@ from typing import Any, Literal, NamedTuple
 
 from course_lib import special
 from course_lib.inputs import Array
+from course_lib.stopping._whitening import MatrixStep
 
 __all__ = ["PULLS", "Draw", "LossName", "margin_steps", "sgd_steps"]
 
 LossName = Literal["logistic", "hinge"]  #: The keys of `PULLS`.
 Pull = Callable[[Any], Any]  # takes one margin, or an array of them
+StepSize = float | Array | MatrixStep  # α; `fit` may give one for each column, or a matrix
 
 #: How hard a sample with margin u pulls θ towards itself: −ℓ′(u).
 PULLS: dict[str, Pull] = {
@@ -27,7 +29,7 @@ class Draw(NamedTuple):
 
 
 def margin_steps(
-    samples: Iterable[Array], theta: Array, step_size: float | Array, pull: Pull
+    samples: Iterable[Array], theta: Array, step_size: StepSize, pull: Pull
 ) -> Iterator[Draw]:
     """Algorithm 1: test each sample first, and learn from it only if the test has not fired.
 
@@ -45,7 +47,7 @@ def margin_steps(
 
 
 def sgd_steps(
-    samples: Iterable[Array], theta: Array, step_size: float | Array, pull: Pull
+    samples: Iterable[Array], theta: Array, step_size: StepSize, pull: Pull
 ) -> Iterator[Draw]:
     """The same loop without the test. Every other rule watches this one, and stops it."""
     for xi in samples:

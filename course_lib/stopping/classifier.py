@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from course_lib import inputs
+from course_lib import inputs, progress
 from course_lib.inputs import Array, Seed
 from course_lib.stopping import rules
 from course_lib.stopping._stream import Stream
@@ -28,7 +28,7 @@ class Model:
     status: Status  # "stopped" only if the rule fired
     updates: int
     preliminary: int  # samples spent on the centre and the step size
-    step_size: float  # α, for columns that are measured in the units that `fit` chose
+    step_size: float  # α, for the columns as `fit` rescaled them
     margins: Array  # of each sample when it was drawn: one more than there were updates
     scored: int = 0  # further margins that the rule computed: its validation work
     rule: str = rules.margin().name
@@ -68,8 +68,9 @@ def fit(
     """Train by SGD until `rule` fires, or `max_updates` is reached.
 
     The first `preliminary` samples give the centre, a unit for each column, and the step size
-    α = `relative_step` / spread. So no column's unit or origin alters a prediction. Outliers are
-    pulled in, and a class with under a third of the rows is drawn as often as the other.
+    α = `relative_step` / spread. So no column's unit or origin alters a prediction. Up to 100
+    columns are whitened, outlying rows are shortened, and a class with under a third of the rows
+    is drawn as often as the other.
     `bare=True` does none of this but the centre and α: it is the protocol of lesson 10.
 
     Each rule brings its own `relative_step`, which is 0.1 for the margin test. `max_updates` is
@@ -89,13 +90,16 @@ def fit(
         max_updates = inputs.count("max_updates", max_updates, most=MOST_UPDATES)
     rng = inputs.generator(seed)
 
-    with np.errstate(all="ignore"):
-        stream = Stream(X, signs, preliminary, rng, bare=bare, intercept=rule.intercept)
+    with np.errstate(all="ignore"), progress.Bar("SGD", None, "samples") as bar:
+        stream = Stream(
+            X, signs, preliminary, rng, bare=bare, intercept=rule.intercept, report=bar.update
+        )
         step_size = TIE_BREAK * relative_step / stream.geometry.spread
-        steps = step_size if bare else stream.per_column(step_size)
-        run = LiveRun(stream, steps, pull, max_updates, rule.averaged)
+        # The columns are rescaled through the step, so ξ and θ stay in the units of X.
+        alpha = step_size if bare else stream.in_table_units(step_size)
+        run = LiveRun(stream, alpha, pull, max_updates, rule.averaged)
         if rule.watch is rules.watch_margins:  # the default: Algorithm 1 stops by itself
-            for draw in margin_steps(islice(stream, run.max_updates + 1), run.theta, steps, pull):
+            for draw in margin_steps(islice(stream, run.max_updates + 1), run.theta, alpha, pull):
                 run.record(draw)
             run.status = "stopped" if draw.margin >= 1 else "out of updates"
         else:
@@ -110,7 +114,7 @@ def fit(
         column_names=names,
         status=run.status,
         updates=run.updates,
-        preliminary=len(stream.order.seen),
+        preliminary=len(stream.order.preliminary),
         step_size=step_size,
         margins=np.array(run.margins),
         scored=run.scored,

@@ -34,7 +34,7 @@ __all__ = [
 
 Watch = Callable[[LiveRun], object]  #: A function that loops over a run, and returns to stop it.
 
-LONG_STEP = 2.0  # this and the plateau rule's defaults are chosen in lesson 13
+LONG_RELATIVE_STEP = 2.0  # this and the plateau rule's defaults are chosen in lesson 13
 
 
 @dataclass(frozen=True)
@@ -113,7 +113,7 @@ def epochs(count: float = 1) -> Rule:
     def watch(run: LiveRun) -> None:
         _continue_to(run.updates_in(count), run)
 
-    return Rule("the epoch count", watch, LONG_STEP, averaged=True, intercept=True)
+    return Rule("the epoch count", watch, LONG_RELATIVE_STEP, averaged=True, intercept=True)
 
 
 def plateau(tolerance: float = 0.015, caution: float = 2, first_check: int = 1000) -> Rule:
@@ -141,7 +141,7 @@ def plateau(tolerance: float = 0.015, caution: float = 2, first_check: int = 100
                     return
                 check *= 2
 
-    return Rule("the plateau rule", watch, LONG_STEP, averaged=True, intercept=True)
+    return Rule("the plateau rule", watch, LONG_RELATIVE_STEP, averaged=True, intercept=True)
 
 
 def last_gain(margins: ArrayLike) -> tuple[float, float]:

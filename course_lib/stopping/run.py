@@ -10,7 +10,7 @@ import numpy as np
 from course_lib import inputs
 from course_lib.inputs import Array
 from course_lib.stopping._stream import Stream
-from course_lib.stopping.algorithm import Draw, Pull, sgd_steps
+from course_lib.stopping.algorithm import Draw, Pull, StepSize, sgd_steps
 
 Status = Literal["stopped", "out of updates", "out of samples"]
 
@@ -34,7 +34,7 @@ class LiveRun:
     def __init__(
         self,
         stream: Stream,
-        step_size: float | Array,
+        step_size: StepSize,
         pull: Pull,
         max_updates: int | None,
         averaged: bool,
@@ -53,7 +53,7 @@ class LiveRun:
     def __iter__(self) -> Iterator[Draw]:
         return self._draws
 
-    def _recorded(self, step_size: float | Array, pull: Pull) -> Iterator[Draw]:
+    def _recorded(self, step_size: StepSize, pull: Pull) -> Iterator[Draw]:
         for draw in sgd_steps(self._samples, self.theta, step_size, pull):
             self.record(draw)
             yield draw
@@ -85,7 +85,7 @@ class LiveRun:
         A table under five times the size of that sample cannot spare it, and is not charged.
         The default `max_updates` rises to allow that many.
         """
-        rows, preliminary = len(self._stream.X), len(self._stream.order.seen)
+        rows, preliminary = len(self._stream.X), len(self._stream.order.preliminary)
         updates = max(1, round(epochs * rows) - (preliminary if rows >= 5 * preliminary else 0))
         if self._max_may_rise:
             self.max_updates = min(max(self.max_updates, updates), max(MOST_UPDATES, rows))
@@ -109,13 +109,13 @@ class LiveRun:
         size, rows = inputs.count("size", size, least=1), len(self._stream.X)
         if self.margins:
             raise ValueError("Call set_aside before the loop: SGD has already drawn samples.")
-        if self._stream.held_out + size > rows // 2:
+        if self._stream.held_out_count + size > rows // 2:
             raise ValueError(
                 f"A validation set may take at most half of the {rows} rows of X, but the rule "
-                f"asks for {self._stream.held_out + size}."
+                f"asks for {self._stream.held_out_count + size}."
             )
-        self._stream.held_out += size
-        return self._stream.fold(self._stream.order.spare(self._stream.held_out)[-size:])
+        self._stream.held_out_count += size
+        return self._stream.fold(self._stream.order.spare(self._stream.held_out_count)[-size:])
 
     def score(self, samples: Array) -> Array:
         """The margins of folded `samples` at the latest θ. Each is counted as validation work."""

@@ -119,9 +119,8 @@ def test_each_failure_fails_and_its_remedy_works(lesson, world, failure, at_most
 
 
 @pytest.mark.pristine
-def test_the_default_cures_a_loud_feature_and_eases_heavy_tails_but_does_not_whiten(lesson):
-    def default(X, y, loss):
-        return stopping.fit(X, y, loss).predict
+def test_the_default_cures_units_and_correlation_and_eases_heavy_tails(lesson):
+    default = lesson["default"]
 
     def means(world, *trainers):
         return world.accuracies(*trainers, seed=5).mean(axis=-1)
@@ -130,9 +129,13 @@ def test_the_default_cures_a_loud_feature_and_eases_heavy_tails_but_does_not_whi
     bare, eased, clipped = means(
         World(freedom=1), lesson["protocol"], default, lesson["after"](lesson["clipped"])
     )
-    assert (bare + 0.05 < eased).all() and (eased < clipped).all()
-    assert (means(World(correlation=0.95, sigma=1), default) < 0.87).all()
-    assert (means(World(positives=0.05, sigma=1), default) < 0.9).all()
+    assert (bare + 0.2 < eased).all() and (eased < clipped).all()
+    assert (means(World(correlation=0.95, sigma=1), default) > 0.98).all()
+    rare, rng = World(positives=0.05, sigma=1), np.random.default_rng(5)
+    assert (means(rare, default) < means(rare, lesson["protocol"])).all()
+    (X, y), (X_new, y_new) = rare.draw(2000, rng), rare.draw(20_000, rng)
+    found = [train(X, y, "logistic")(X_new)[y_new == 1] for train in (lesson["protocol"], default)]
+    assert found[0].mean() + 0.1 < found[1].mean()
 
 
 def test_with_no_signal_logistic_runs_drag_on_and_hinge_runs_stop():

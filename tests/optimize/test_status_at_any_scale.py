@@ -50,6 +50,29 @@ def test_a_huge_column_beside_a_small_one_is_not_taken_for_convergence(seed, spr
     assert run.status in ("stalled", "out of steps")
 
 
+@pytest.mark.parametrize("kind", [losses.LeastSquares, losses.Logistic])
+@pytest.mark.parametrize("unit", [1, 1e-3])
+@pytest.mark.parametrize("latency", [5, 200])
+def test_a_valley_between_two_timestamps_is_not_taken_for_a_minimum(kind, unit, latency):
+    rng = np.random.default_rng(0)
+    sent, wait = 1.7e12 + 1e8 * rng.random(200), rng.exponential(latency, 200)
+    y = wait + rng.normal(size=200) if kind is losses.LeastSquares else wait > latency
+    loss = kind(unit * np.c_[sent, sent + wait], y)
+    lower = loss.value(exact_fit(loss.X, loss.y))
+    for run in three_runs(loss, [0, 0], 1 / loss.smoothness, 300):
+        assert loss.value(run.solution) > 1.1 * lower
+        assert run.status in ("stalled", "out of steps")
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_residuals_have_their_minimum_at_zero(seed):
+    X, y = regression(seed)
+    X = X[:, : 1 + seed % 3]
+    loss = losses.LeastSquares(X, y - X @ exact_fit(X, y))
+    for run in three_runs(loss, 0 * X[0], 1 / loss.smoothness, 100):
+        assert run.status == "converged" and abs(run.solution).max() < 1e-6
+
+
 @pytest.mark.parametrize("seed", range(60))
 def test_converged_is_never_false_and_the_two_descents_agree(seed):
     rng = np.random.default_rng(seed)

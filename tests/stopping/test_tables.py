@@ -4,7 +4,9 @@ from collections import Counter
 from itertools import islice
 
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.linalg import fractional_matrix_power
 from scipy.stats import norm
 from sklearn import datasets
 from sklearn.linear_model import LogisticRegression, SGDClassifier
@@ -83,6 +85,10 @@ UNTIDY = {
     "heavy tail": lambda X, y, rng: np.c_[X, rng.lognormal(0, 2, len(X))],
     "outliers in the signal": lambda X, y, rng: np.c_[with_an_outlier(X[:, 0]), X[:, 1:]],
     "outliers in the noise": lambda X, y, rng: np.c_[X, with_an_outlier(rng.random(len(X)))],
+    "missing codes": lambda X, y, rng: np.c_[
+        X, np.where(rng.random(X.shape) < 0.05, -999, X[::-1])
+    ],
+    "copies": lambda X, y, rng: np.c_[X, 3 * X + 1, X.sum(axis=1)],
     "outliers in a flag": lambda X, y, rng: np.c_[X[:, 1:], with_an_outlier(X[:, 0] > 2)],
 }
 
@@ -162,10 +168,12 @@ def test_no_columns_unit_or_origin_changes_a_score(rule, loss):
 
 
 @pytest.mark.parametrize(("loss", "peer_loss"), [("logistic", "log_loss"), ("hinge", "hinge")])
-def test_the_updates_are_scikit_learns_on_columns_divided_by_their_ranges(loss, peer_loss):
-    rng, ranges = np.random.default_rng(0), np.geomspace(1e-3, 1e3, 12)
+def test_the_updates_are_scikit_learns_on_a_wide_tables_columns_divided_by_their_ranges(
+    loss, peer_loss
+):
+    rng, ranges = np.random.default_rng(0), np.geomspace(1e-3, 1e3, 101)
     y = np.arange(900) % 2
-    flags = rng.random((900, 12)) < 0.4 + 0.2 * y[:, None]
+    flags = rng.random((900, 101)) < 0.4 + 0.2 * y[:, None]
     X = flags * ranges + 7
     model = stopping.fit(X, y, loss, seed=3)
     first, rows = np.split(np.random.default_rng(3).permutation(900)[: 100 + model.updates], [100])
@@ -184,6 +192,38 @@ def test_the_updates_are_scikit_learns_on_columns_divided_by_their_ranges(loss, 
     assert model.centre == pytest.approx(means.mean(axis=0) * ranges + 7)
 
 
+def test_the_updates_are_scikit_learns_on_a_narrow_tables_whitened_columns():
+    rng, ranges = np.random.default_rng(0), np.geomspace(1e-3, 1e3, 12)
+    y = np.arange(900) % 2
+    flags = rng.random((900, 12)) + 0.5 * rng.random((900, 1)) < 0.65 + 0.2 * y[:, None]
+    noise = flags - np.array([flags[y == label].mean(axis=0) for label in (0, 1)])[y]
+    W = fractional_matrix_power(np.corrcoef(noise.T) + 3 * 12 / 900 * np.eye(12), -0.5)
+    model = stopping.fit(flags * ranges + 7, y, seed=3)
+    rows = np.random.default_rng(3).permutation(900)[100 : 100 + model.updates]
+    options = {"learning_rate": "constant", "eta0": model.step_size, "shuffle": False}
+    peer = SGDClassifier("log_loss", penalty=None, fit_intercept=False, **options)
+    peer.partial_fit((flags[rows] - (model.centre - 7) / ranges) @ W, y[rows], classes=[0, 1])
+    assert model.theta * ranges == pytest.approx(W @ peer.coef_[0])
+
+
+@BOTH_LOSSES
+@pytest.mark.parametrize("seed", range(3))
+def test_the_margin_test_finds_a_label_in_the_difference_of_two_similar_columns(seed, loss):
+    rng = np.random.default_rng(seed)
+    revenue = rng.lognormal(10, 0.5, 3000)
+    cost = revenue * rng.normal(1, 0.1, 3000)
+    parts = split(np.c_[revenue, cost], revenue > cost)
+    assert balanced_accuracies(*parts, 10, loss=loss).mean() > 0.8
+    assert balanced_accuracies(*parts, 10, loss=loss, bare=True).mean() < 0.7
+
+
+def test_a_data_frames_bad_column_is_named():
+    X, y = easy(20)
+    for bad in ("text", pd.Timestamp("2020-01-01"), pd.NA, np.nan):
+        with pytest.raises(ValueError, match=r"X\['city'\]"):
+            stopping.fit(pd.DataFrame(X).assign(city=bad), y)
+
+
 def test_a_rule_sees_weights_and_samples_in_the_users_units():
     X, y = easy()
     X *= [1e3, 1, 1e-3, 5, 7]
@@ -198,7 +238,7 @@ def test_a_rule_sees_weights_and_samples_in_the_users_units():
 def test_an_outlier_is_shortened_and_keeps_the_sign_of_its_margin():
     X, y = easy(600)
     rows = np.random.default_rng(0).permutation(600)[100:]
-    X[rows[::10], 1] *= 1e9
+    X[rows[::10], 0] *= 1e9
     draws = []
     model = stopping.fit(X, y, rule=lambda run: draws.extend(islice(run, 500)))
     folded = (2 * y[rows, None] - 1) * (X[rows] - model.centre)
