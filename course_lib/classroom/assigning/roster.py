@@ -30,7 +30,9 @@ IDENTIFIER = [
 GERMAN_IDENTIFIER = ["matrikelnummer", "idnummer", "anmeldename", "emailadresse"]
 HEADINGS = {*WHOLE_NAME, *FIRST_NAME, *LAST_NAME, *IDENTIFIER, *GERMAN_IDENTIFIER}
 ALSO_SURNAMES = {"first", "last", "id", "login"}  # so "Last, James" is no heading
-CANVAS_ROW = re.compile(r"manual posting.*|muted|points possible|student, test|test student", re.I)
+PLATFORM_ROW = re.compile(
+    r"manual posting.*|muted|points possible|student, test|test student|.*_previewuser", re.I
+)
 COMMENT = re.compile(r"\s*(# |```|sep=.?\s*$)")
 TOTAL = re.compile(
     r"\W*((grand )?totals?|sum|count|average|mean|summe|gesamt|anzahl)( students)?[\W\d]*"
@@ -144,9 +146,9 @@ def _from_table(lines: Sequence[str], heading: Row, delimiter: str, column: str)
         label, name = (named.get(_key(column), ""),) * 2 if column else _label(named, keys)
         whole_label, whole_name = _label(named, keys)
         is_policy = not (whole_label or roster.students) and {"id", "section"} <= {*keys}
-        is_canvas = is_policy or CANVAS_ROW.fullmatch(whole_name or filled[0])
+        is_platforms = is_policy or PLATFORM_ROW.fullmatch(whole_name or filled[0])
         is_repeat = len(filled) > 1 and [*map(_key, filled)] == [*filter(None, keys)]
-        if row.line < heading.line or COMMENT.match(row.text) or is_canvas or is_repeat:
+        if row.line < heading.line or COMMENT.match(row.text) or is_platforms or is_repeat:
             roster.skipped.append(row)
             continue
         # A comma in an unquoted name moves every later cell along, even if the last is empty.
@@ -157,9 +159,21 @@ def _from_table(lines: Sequence[str], heading: Row, delimiter: str, column: str)
                 "is not divided into cells as the heading is. Use one separator, put double "
                 "quotes around each name that contains it, and give each column a heading.",
             )
+        if twice := _differing(keys, row.cells):
+            raise Unclear(
+                row, f"has two entries under the heading {twice!r}. Put one student on each line."
+            )
         is_total = TOTAL.fullmatch(" ".join(filled))
         roster.add(label, filled[0] if is_total else name, row)
     return roster
+
+
+def _differing(keys: Sequence[str], cells: Sequence[str]) -> str:
+    """A heading for names that is repeated, as when two groups stand side by side."""
+    first: dict[str, str] = {}
+    names = {*WHOLE_NAME, *FIRST_NAME, *LAST_NAME}
+    filled = ((key, cell) for key, cell in zip(keys, cells, strict=False) if cell)
+    return next((k for k, cell in filled if k in names and first.setdefault(k, cell) != cell), "")
 
 
 def _from_names(lines: Sequence[str], is_csv: bool) -> Roster:

@@ -20,9 +20,9 @@ CANVAS = re.compile(
 )
 SUFFIX = re.compile(r"(-checkpoint)?(\.ipynb)?\.(ipynb|zip|txt|json|pdf|py|html|docx)$", re.I)
 AGAIN = re.compile(r"-\d+(?=\.(ipynb|py)$)")  # Canvas adds it to a name that it has seen
-FOR_THE_SHEET = re.compile(
-    r"\d\d(_[a-z_]+)?|(?i:(sheet|hw|homework)[ _-]?\d{0,2}([ _-](old|new|fixed|final|v\d))?)"
-)
+VERSION = r"([ _-](old|new|fixed|final|v\d))?"
+FOR_THE_SHEET = re.compile(rf"\d\d(_[a-z_]+)?|(?i:(sheet|hw|homework)[ _-]?\d{{0,2}}{VERSION})")
+DOWNLOADED_AGAIN = re.compile(r" ?\(\d{1,3}\)$")  # a browser adds it to a name that it has seen
 COPY = re.compile(r"( ?\(\d{1,2}\)|-Copy\d+|(?: -)? [Cc]opy)$")
 
 
@@ -67,19 +67,22 @@ def original_name(file: str, account: Account) -> str:
 
 
 def accounts_of(
-    files: Sequence[str], earlier: Mapping[str, Account], origin: str = ""
+    files: Sequence[str], earlier: Mapping[str, Account], origin: str = "", sheet: str = ""
 ) -> dict[str, Account]:
-    """`earlier` has the files of earlier exports. `origin` names the place of this one."""
+    """`earlier` has the files of earlier exports. `origin` names the place of this one.
+
+    A file that is named after the `sheet` does not say whose it is.
+    """
     found = _blackboard(files)
     for file in files:
-        if moodle := MOODLE.search(file):
+        if moodle := MOODLE.search(file) or MOODLE.search(origin):
             name, number = moodle[1], moodle[2] or ""
             found[file] = Account(f"moodle {number or name}", name, number, "moodle")
         elif anonymous := ANONYMOUS.search(file):
             code = anonymous[1]
             found[file] = Account(code, code, code[5:], "anonymous", int(anonymous[2] or 0))
     found |= _canvas([file for file in files if file not in found], earlier)
-    return found | _plain([file for file in files if file not in found], earlier, origin)
+    return found | _plain([file for file in files if file not in found], earlier, origin, sheet)
 
 
 def _blackboard(files: Sequence[str]) -> dict[str, Account]:
@@ -123,37 +126,62 @@ def _are_users(matches: Sequence[re.Match[str]], earlier: Mapping[str, Account])
     return name == name.lower() and (len(notebooks) == len(users) or one_with_two)
 
 
-def _plain(files: Sequence[str], earlier: Mapping[str, Account], origin: str) -> dict[str, Account]:
+def _plain(
+    files: Sequence[str], earlier: Mapping[str, Account], origin: str, sheet: str
+) -> dict[str, Account]:
     """A student has a folder or a zip to themselves, or else a file."""
-    notebooks: dict[str, set[str]] = defaultdict(set)
-    for file in filter(is_notebook, files):
-        notebooks[_holder(file)].add(_stem(file))
     shared = posixpath.commonprefix([f"{_holder(file)}/" for file in files])
     top = shared[: shared.rfind("/") + 1]
+    known = {account.key for account in earlier.values()}
+
+    def is_for_the_sheet(stem: str) -> bool:
+        return stem.casefold() == sheet.casefold() or bool(FOR_THE_SHEET.fullmatch(stem))
+
+    def stem_of(file: str) -> str:
+        """In the top folder, sheet (1) may be another student's than sheet, so it stays apart."""
+        holder, whole = _holder(file), SUFFIX.sub("", posixpath.basename(file))
+        is_loose = holder == top[:-1] and is_for_the_sheet(DOWNLOADED_AGAIN.sub("", whole))
+        is_known = (posixpath.basename(holder) or origin) in known
+        return whole if is_loose and not is_known else _stem(file)
+
+    def distinct(holder: str, stems: set[str]) -> set[str]:
+        """Without scratch notebooks, and without versions such as sheet_old beside sheet."""
+        named = {stem for stem in stems if not stem.startswith("Untitled")} or {min(stems)}
+        if (owner := posixpath.basename(holder)) in named:
+            return {owner}
+        shortest = min(named, key=len)
+        is_one_work = is_for_the_sheet(shortest)
+        versions = re.compile(re.escape(shortest) + ("([ _-].*)?" if is_one_work else VERSION))
+        return {shortest} if len(named) <= 3 and all(map(versions.fullmatch, named)) else named
+
+    notebooks: dict[str, set[str]] = defaultdict(set)
+    for file in filter(is_notebook, files):
+        notebooks[_holder(file)].add(stem_of(file))
     notebooks = {
-        h: stems if f"{h}/" == top or not h else _distinct(stems) for h, stems in notebooks.items()
+        h: stems if f"{h}/" == top or not h else distinct(h, stems)
+        for h, stems in notebooks.items()
     }
     folders_with = Counter(stem for stems in notebooks.values() for stem in stems)
     personal = {holder for holder, stems in notebooks.items() if holder and len(stems) == 1}
     by_folder = 2 * len(personal) >= folders_with.total()
-    known = {account.key for account in earlier.values()}
     was_by_folder = any(account.platform == "folder" for account in earlier.values())
 
     def in_top_folder(file: str) -> Account:
         """That folder is one student's if it is their zip, or may be if it has one notebook."""
-        holder, stem = _holder(file), _stem(file)
+        holder, stem = _holder(file), stem_of(file)
         around = SUFFIX.sub("", posixpath.basename(holder)) or origin
         if (around in known and folders_with.total() <= 1) or holder.lower().endswith(".zip"):
             return Account(around, around, platform="folder")
         if folders_with.total() == 1 and (holder or is_notebook(file) or file.endswith(".py")):
             (stem,) = folders_with
-            name = around if FOR_THE_SHEET.fullmatch(stem) else stem
-            if holder and name == around and was_by_folder:
+            name = around if is_for_the_sheet(stem) else stem
+            if holder and was_by_folder and (name == around or stem not in known):
                 return Account(around, around, platform="folder")
             if around and stem not in known:
                 return Account(f"{around}/{stem}", name, folder=around)
             return Account(stem, stem, folder=around)
-        return Account(stem, stem)
+        is_nameless = around and is_for_the_sheet(DOWNLOADED_AGAIN.sub("", stem))
+        return Account(f"{around}/{stem}" if is_nameless else stem, stem)
 
     def account(file: str) -> Account:
         outwards = (h for h in _outwards(_holder(file)) if h in personal and f"{h}/" != top)
@@ -168,15 +196,6 @@ def _plain(files: Sequence[str], earlier: Mapping[str, Account], origin: str) ->
         return Account(f"{folder}/{stem}", f"{folder}/{stem}", folder=folder * may_be_theirs)
 
     return {file: account(file) for file in files}
-
-
-def _distinct(stems: set[str]) -> set[str]:
-    """Without scratch notebooks, and without versions such as sheet_old beside sheet."""
-    named = {stem for stem in stems if not stem.startswith("Untitled")} or {min(stems)}
-    shortest = min(named, key=len)
-    versions = re.compile(rf"{re.escape(shortest)}([ _-].*)?")
-    is_one_work = FOR_THE_SHEET.fullmatch(shortest) and all(map(versions.fullmatch, named))
-    return {shortest} if is_one_work and len(named) <= 3 else named
 
 
 def _holder(path: str) -> str:

@@ -24,7 +24,7 @@ from course_lib.classroom.execution.status import INTERRUPTED, Status, Unfinishe
 from course_lib.classroom.files import write_whole
 from course_lib.classroom.grading import standing, uploads
 from course_lib.classroom.grading.accounts import is_notebook
-from course_lib.classroom.grading.ledger import Entry, Ledger
+from course_lib.classroom.grading.ledger import Entry, Ledger, Origin
 from course_lib.classroom.grading.marking import Result, mark
 from course_lib.classroom.grading.migration import migrated
 from course_lib.classroom.grading.reports import Report
@@ -48,6 +48,14 @@ def report_folder(table: Path) -> Path:
     return table.with_name(f"{table.stem}_report")
 
 
+def _is_output(path: Path, table: Path) -> bool:
+    """Whether grading wrote it, for `table` or for another one."""
+    reports = [*path.parents, *([report_folder(path)] if path.suffix.lower() == ".csv" else [])]
+    return path == table or any(
+        report.name.endswith("_report") and (report / ".saved").is_dir() for report in reports
+    )
+
+
 def grade(master: Master, source: Path, table: Path, options: Options) -> Counter[str]:
     """Write `table` and the folder of pages beside it, and count the submissions by status."""
     if table.suffix.lower() != ".csv":
@@ -55,23 +63,26 @@ def grade(master: Master, source: Path, table: Path, options: Options) -> Counte
     folder = report_folder(table)
     saved = folder / ".saved"
     private = [Path(str(master.module.__file__))] if master.private else []
-    command = sandbox.python_command([source, folder, *private]) if options.sandboxed else []
-
     ledger = Ledger.load(saved) or migrated(saved, table) or Ledger(saved, master.name)
-    ledger.guard(table, master.name)
+    ledger.guard_sheet(master.name, _origin(master))
+    ledger.guard_table(table)
+    root = ledger.enclosing(source.resolve())
+    command = sandbox.python_command([root, folder, *private]) if options.sandboxed else []
 
     def ours(path: Path) -> bool:
-        return (
-            path.resolve() in (table.resolve(), *private)
-            or folder.resolve() in path.resolve().parents
-        )
+        return path.resolve() in private or _is_output(path.resolve(), table.resolve())
 
-    with uploads.opened(source, ours, ledger.accounts()) as export:
+    whole = source if root == source.resolve() else root
+    with uploads.opened(whole, ours, ledger.accounts(), master.name) as export:
+        ledger.adopt(root, export.accounts)
+        wanted = (
+            export.uploads if whole is source else export.under(source.resolve().relative_to(root))
+        )
         seeds = [PRACTICE_SEED, _secret_seed(saved) if options.seed is None else options.seed]
         runner = _runner(master, seeds, command, options)
-        batch = _Batch(master, export, str(source.resolve()), ledger, runner, seeds, options)
+        batch = _Batch(master, export, str(root), ledger, runner, seeds, options)
         with ThreadPoolExecutor(options.jobs) as pool:
-            futures = [pool.submit(batch.finish, upload) for upload in export.uploads]
+            futures = [pool.submit(batch.finish, upload) for upload in wanted]
             try:
                 for _ in tqdm(as_completed(futures), "Grading", len(futures), unit="file"):
                     pass
@@ -81,7 +92,7 @@ def grade(master: Master, source: Path, table: Path, options: Options) -> Counte
                 ledger.issued |= options.issued or {}
                 ledger.record(future.result() for future in futures)
                 ledger.save()
-                rows = standing.rows_of(ledger, master, batch.checks)
+                rows = standing.rows_of(ledger, master, _checks(master))
                 Report(master, ledger, rows, export.passed_over).write(table, folder)
     return Counter(row.status.kind for row in rows)
 
@@ -121,13 +132,12 @@ class _Batch:
     def _entry(self, upload: uploads.Upload, digest: str) -> Entry:
         name = sha256(ascii([self._fingerprint, upload.file, digest]).encode()).hexdigest()
         account, assigned = self.export.accounts[upload.file], self.options.issued is not None
-        return Entry(
-            upload.file, account, digest, name, self.source, checks=self.checks, assigned=assigned
-        )
+        entry = Entry(upload.file, account, digest, name, self.source, times=[upload.time])
+        return replace(entry, checks=self.checks, assigned=assigned)
 
     @cached_property
     def checks(self) -> str:
-        return sha256(Path(str(self.master.module.__file__)).read_bytes()).hexdigest()
+        return _checks(self.master)
 
     @cached_property
     def _fingerprint(self) -> str:
@@ -136,6 +146,15 @@ class _Batch:
         settings = ascii([self.checks, self.seeds, limits, self.master.notebook.cells]).encode()
         code = map(Path.read_bytes, sorted(PACKAGE.rglob("*.py")))
         return sha256(b"".join([settings, *code])).hexdigest()
+
+
+def _checks(master: Master) -> str:
+    return sha256(Path(str(master.module.__file__)).read_bytes()).hexdigest()
+
+
+def _origin(master: Master) -> Origin | None:
+    title = master.notebook.cells[0].source.partition("\n")[0].strip("# ")
+    return Origin(str(master.module.__file__), title, _checks(master)) if master.private else None
 
 
 def _digest(notebook: bytes, files: Mapping[str, bytes]) -> str:

@@ -30,7 +30,7 @@ def migrated(saved: Path, table: Path) -> Ledger | None:
         return None
     digest, sheet, source, _ = json.loads((saved / "table").read_bytes())
     ledger, report = Ledger(saved, sheet, tables=[digest]), saved.parent
-    ledger.guard(table, sheet)
+    ledger.guard_table(table)
     if not table.exists():  # its rows cannot be carried over, so its pages are kept instead
         if (report / "written.html").exists() and not (report / "written_earlier.html").exists():
             shutil.copyfile(report / "written.html", report / "written_earlier.html")

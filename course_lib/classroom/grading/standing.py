@@ -8,7 +8,7 @@ from hashlib import sha256
 from course_lib.classroom.authoring.master import Master
 from course_lib.classroom.execution.status import GRADED, Status
 from course_lib.classroom.files import file_name
-from course_lib.classroom.grading.accounts import original_name
+from course_lib.classroom.grading.accounts import DOWNLOADED_AGAIN, original_name
 from course_lib.classroom.grading.ledger import Entry, Ledger
 from course_lib.classroom.grading.matching import Matcher
 
@@ -61,6 +61,8 @@ def rows_of(ledger: Ledger, master: Master, checks: str) -> list[Row]:
         file, account = row.entry.file, row.entry.account
         if namesakes[row.student] > 1 and not account.number:
             row.notes.append("Another row has the same name, and is counted as another student.")
+        if not account.platform and DOWNLOADED_AGAIN.search(row.student):
+            row.notes.append("Its name does not say whose it is. It is counted as another student.")
         taken[file] += 1
         tag = sha256(ascii([file, taken[file]]).encode()).hexdigest()[:8]
         stem = "_".join(filter(None, [file_name(row.student), file_name(account.number)[:20], tag]))
@@ -159,7 +161,8 @@ def _choose(files: Sequence[Row]) -> None:
         if row is chosen:
             continue
         outcome = f"scored {row.score}" if row.has_score else row.status.kind
-        chosen.notes.append(f"It counts in place of {row.entry.file} ({outcome}).")
+        other = "another upload of " * (row.entry.file == chosen.entry.file)
+        chosen.notes.append(f"It counts in place of {other}{row.entry.file} ({outcome}).")
         row.counts = False
         if row.has_score:
-            row.withhold(Status("replaced", f"{chosen.entry.file} counts instead"))
+            row.withhold(Status("replaced", f"{other}{chosen.entry.file} counts instead"))

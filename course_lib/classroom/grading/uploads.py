@@ -33,6 +33,7 @@ LITTER = re.compile(r"(^|/)(\.[^./][^/]*|__MACOSX|__pycache__|Thumbs\.db|desktop
 class Upload:
     file: str  # its path within the export
     read: Callable[[], bytes]  # at most one byte more than a notebook may have
+    time: int  # when it, or the zip that holds it, was saved
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,11 @@ class Export:
     def passed_over(self) -> list[str]:
         unread = {u.file for u in self.files} - {u.file for u in self.uploads}
         return sorted(file for file in unread if not (is_receipt(file) or file.endswith(".py")))
+
+    def under(self, part: Path) -> list[Upload]:
+        """The uploads at that path within the export."""
+        start = unicodedata.normalize("NFC", f"{part.as_posix()}/")
+        return [upload for upload in self.uploads if f"{upload.file}/".startswith(start)]
 
     def beside(self, notebook: Upload) -> dict[str, bytes]:
         """Its student's modules and data, by their paths from the notebook's folder."""
@@ -88,12 +94,13 @@ def opened(
     source: Path,
     ours: Callable[[Path], bool] = lambda path: False,
     earlier: Mapping[str, Account] | None = None,
+    sheet: str = "",
 ) -> Iterator[Export]:
     """The export at `source`, without litter or the files that are `ours`."""
 
     def export(files: Iterator[Upload], origin: str) -> Export:
         found = _gathered(source, files)
-        return Export(found, accounts_of([u.file for u in found], earlier or {}, origin))
+        return Export(found, accounts_of([u.file for u in found], earlier or {}, origin, sheet))
 
     if source.is_dir():
         files = (path for path in source.rglob("*") if path.is_file() and not ours(path))
@@ -110,7 +117,8 @@ def opened(
             if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
                 raise ValueError(f"{source} expands to over 20 GB. Grade it in parts.")
             members = (member for member in archive.infolist() if not member.is_dir())
-            found = (Upload(_name(m), partial(_member, archive, m)) for m in members)
+            time = source.stat().st_mtime_ns
+            found = (Upload(_name(m), partial(_member, archive, m), time) for m in members)
             yield export(found, source.stem)
 
 
@@ -135,7 +143,8 @@ def _on_disk(path: Path, folder: Path) -> Upload:
         with path.open("rb") as file:
             return file.read(LARGEST_NOTEBOOK + 1)
 
-    return Upload(unicodedata.normalize("NFC", path.relative_to(folder).as_posix()), read)
+    name = unicodedata.normalize("NFC", path.relative_to(folder).as_posix())
+    return Upload(name, read, path.stat().st_mtime_ns)
 
 
 def _name(member: ZipInfo) -> str:
@@ -166,11 +175,15 @@ def _inside(upload: Upload, unzipped: Callable[[Upload], ZipFile]) -> list[Uploa
         members = [m for m in unzipped(upload).infolist() if not LITTER.search(_name(m))]
         if sum(member.file_size for member in members) > LARGEST_NOTEBOOK:
             raise ValueError("it expands to over 100 MB")
-        inner = [Upload(f"{upload.file}/{_name(m)}", partial(read, m)) for m in members]
+        inner = [
+            Upload(f"{upload.file}/{_name(m)}", partial(read, m), upload.time) for m in members
+        ]
         notebooks = [member for member in inner if is_notebook(member.file)]
         if not 0 < len(notebooks) <= MOST_IN_OWN_ZIP:
             raise ValueError(f"it holds {len(notebooks)} notebooks, and not 1 to {MOST_IN_OWN_ZIP}")
     except Exception as cause:  # zipfile raises many kinds
-        return [Upload(upload.file, partial(refuse, f"this zip cannot be used: {cause}"))]
+        return [
+            Upload(upload.file, partial(refuse, f"this zip cannot be used: {cause}"), upload.time)
+        ]
     usable = [x for x in inner if x.file.lower().endswith(USABLE) and not is_notebook(x.file)]
     return notebooks + sorted(usable, key=lambda x: x.file.count("/"))[:MOST_BESIDE]

@@ -245,3 +245,10 @@ def test_a_random_class_is_read_exactly_or_refused(read, seed):
             assert not plain and ", line " in str(refusal), text
         else:
             assert labels(roster) == students, text
+
+
+def test_two_groups_side_by_side_are_refused_and_a_preview_user_is_skipped(read):
+    with pytest.raises(ValueError, match="one student on each line"):
+        read("Name,ID,,Name,ID\nAnn,1,,Bo,2\n")
+    roster = read("Last Name,First Name,Username\nLee,Ann,al\nKim_PreviewUser,Bo,bk_previewuser\n")
+    assert (list(roster.students), len(roster.skipped)) == (["Ann Lee (al)"], 1)

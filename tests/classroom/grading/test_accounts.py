@@ -60,6 +60,9 @@ EXPORTS = {  # each file's student, as a name and a number
         "all/ann/01_old.ipynb": ("ann", ""),
         "all/ann/Untitled.ipynb": ("ann", ""),
         "all/bo/mine.ipynb": ("bo", ""),
+        "all/bo/mine_v2.ipynb": ("bo", ""),
+        "all/di/di.ipynb": ("di", ""),
+        "all/di/old.ipynb": ("di", ""),
         "all/cy/scan.pdf": ("cy", ""),
     },
     "a folder for each tutorial": {
@@ -86,7 +89,7 @@ def test_a_late_file_is_read_as_its_class_was():
     assert accounts_of(["hw_1_2025_cy.ipynb"], first)["hw_1_2025_cy.ipynb"].platform == ""
     first = accounts_of(list(EXPORTS["a folder each"]), {})
     assert accounts_of(["ann/new.ipynb"], first)["ann/new.ipynb"].key == "ann"
-    assert accounts_of(["di/hw1_fixed.ipynb"], first)["di/hw1_fixed.ipynb"].key == "di"
+    assert accounts_of(["ed/hw1_fixed.ipynb"], first)["ed/hw1_fixed.ipynb"].key == "ed"
 
 
 def test_random_canvas_classes_are_read_exactly():

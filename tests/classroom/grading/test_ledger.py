@@ -194,3 +194,94 @@ def test_after_any_series_of_exports_each_students_latest_file_counts(run, monke
             for name, bits in export.items()
         }
         assert scores(run(files, name=rng.choice(["a.zip", "b.zip"]))) == sorted(latest.items())
+
+
+MOODLE = "Ann_1_assignsubmission_file/s.ipynb"
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        [f"ann_101_{n}_s.ipynb" for n in (9001, 9005, 9009)],
+        [f"S_ann_attempt_2026-10-0{day}-12-00-00_s.ipynb" for day in (1, 2, 3)],
+        [MOODLE] * 3,
+    ],
+)
+def test_a_file_that_is_handed_in_again_after_a_mistake_counts_again(run, names):
+    for week, (name, points) in enumerate(zip(names, (5, 0, 5), strict=True)):
+        ((_, score),) = scores(run({name: WORTH[points]}, name=f"{week}.zip"))
+        assert score == points
+
+
+def test_a_renamed_old_export_does_not_undo_a_resubmission(run, grade, tmp_path):
+    run({MOODLE: WORTH[2]}, name="first.zip")
+    run({MOODLE: WORTH[3]}, name="second.zip")
+    (tmp_path / "first.zip").rename(tmp_path / "moved.zip")
+    assert scores(grade("moved.zip")) == [("Ann", 3)]
+
+
+def test_a_file_that_is_added_beside_better_work_does_not_replace_it(run):
+    run({MOODLE: WORTH[5]})
+    assert scores(run({MOODLE: WORTH[5], MOODLE.replace("s.", "x."): WORTH[0]})) == [("Ann", 5)]
+
+
+@pytest.fixture
+def grade(tmp_path, quiz):
+    """Grade what is on disk at that path, and return the table's rows."""
+
+    def grade(path, *options):
+        table = tmp_path / "grades.csv"
+        result = course("grade", quiz, tmp_path / path, "--out", table, "--no-sandbox", *options)
+        assert result.exit_code == 0, result.output
+        return list(csv.DictReader(table.read_text("utf-8").splitlines()))
+
+    return grade
+
+
+@pytest.mark.parametrize("folder", ["ann", "ann_1_assignsubmission_file"])
+def test_a_part_of_a_folder_can_be_graded_before_or_after_the_whole(grade, tmp_path, folder):
+    work = {"quiz.ipynb": notebook(SETUP, "from mine import square"), "mine.py": b"square = 961"}
+    saved(tmp_path / "all" / folder, work)
+    saved(
+        tmp_path / "all" / folder.replace("ann", "bo").replace("1", "2"), {"quiz.ipynb": WORTH[3]}
+    )
+    assert scores(grade(f"all/{folder}")) == [("ann", 2)]
+    for seconds, part in enumerate(["", folder, f"{folder}/quiz.ipynb"], start=20):
+        rows = grade(f"all/{part}", "--seconds", seconds)
+        assert len(rows) == 2 and scores(rows) == [("ann", 2), ("bo", 3)]
+
+
+def test_files_that_a_browser_numbered_stay_apart_with_a_note(run):
+    rows = run({"quiz.ipynb": WORTH[5], "quiz (1).ipynb": WORTH[2], "quiz (2).ipynb": WORTH[3]})
+    assert [score for _, score in scores(rows)] == [5, 2, 3] and "whose" in rows[0]["notes"]
+
+
+def test_a_late_folder_with_a_classmates_copy_does_not_replace_its_owners(run, copies, tmp_path):
+    option, file = ("--assigned", tmp_path / "out"), "quiz_Ada_Lovelace_101_e301708be5.ipynb"
+    run({f"ada/{file}": copies[0], "alan/q.ipynb": copies[1]}, *option)
+    rows = run({f"gh417/{file}": copies[0].replace(b"return f", b"f")}, *option, name="late.zip")
+    assert ("Ada Lovelace (101)", 3) in scores(rows) and "Make sure" in rows[-1]["notes"]
+
+
+def test_another_private_sheet_with_the_same_file_name_is_refused(run, quiz, tmp_path):
+    run({"ann.ipynb": WORTH[5]})
+    before = (tmp_path / "grades.csv").read_bytes()
+    checks = quiz.with_suffix(".py").read_bytes().replace(b"x + 0.5", b"x + 0.25")
+    other = saved(tmp_path / "week2", {"quiz.ipynb": quiz.read_bytes(), "quiz.py": checks})
+    options = "--out", tmp_path / "grades.csv", "--no-sandbox"
+    result = course("grade", other / "quiz.ipynb", tmp_path / "submissions.zip", *options)
+    assert result.exit_code == 1 and "Choose another --out" in result.output
+    assert (tmp_path / "grades.csv").read_bytes() == before
+
+
+def test_a_lost_result_is_named_and_made_again(run, grade, tmp_path):
+    run({"ann.ipynb": WORTH[5]}, name="first.zip")
+    next(tmp_path.glob(f"grades_report/.saved/{'?' * 64}.json")).unlink()
+    assert "Grade its file again" in run({"bo.ipynb": WORTH[2]})[0]["status"]
+    assert scores(grade("first.zip")) == [("ann", 5), ("bo", 2)]
+
+
+def test_another_tables_report_is_no_submission(grade, quiz, tmp_path):
+    inbox = saved(tmp_path / "inbox", {"ann.ipynb": WORTH[5], "bo.ipynb": WORTH[2]})
+    course("grade", quiz, inbox, "--out", inbox / "first.csv", "--no-sandbox")
+    assert (inbox / "first.csv").exists() and len(grade("inbox")) == 2
