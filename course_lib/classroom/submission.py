@@ -20,6 +20,7 @@ CALL = re.compile(r"^[^#\n]{0,200}?\b(Sheet\()", re.MULTILINE)
 VARIANT_NOTICE = re.compile(r"\*\*This is variant `(\w{1,40})`")
 DEFINITION = re.compile(r"^(?:def +(\w+)|(\w+) *=(?!=))", re.MULTILINE)
 PICTURE = re.compile(r"\b(data:image/[\w+;,/=%.-]+|attachment:[^\s)\"]+)")
+OWN_MARKER = re.compile(r"[*_# ]{0,9}(?:exercise|question|answer) (\d{1,3})\b", re.IGNORECASE)
 LONGEST_ANSWER = 50_000  # characters
 
 
@@ -86,8 +87,10 @@ class Submission:
         ]
         home = {_squeezed(source): number for number, source in given}
         lines = {_squeezed(line) for _, source in given for line in source.splitlines()}
-        number = 0
+        written = {section.number for section in sections if section.written}
+        number, past_score = 0, False
         for kind, source in self.cells:
+            past_score |= source.startswith("sheet.score(")
             if _squeezed(source) in home and source.strip():
                 number = home[_squeezed(source)]
                 continue
@@ -97,6 +100,8 @@ class Submission:
             if kind != "code" and (heading := HEADING.search(before)):
                 number = int(heading[1][:3])
                 before = "\n".join(x for x in before.splitlines() if _squeezed(x) not in lines)
+            elif (past_score or number not in written) and (own := OWN_MARKER.match(before)):
+                number = int(own[1]) if kind != "code" else number
             yield number, before
             for digits, text in zip(marked[::2], marked[1::2], strict=True):
                 number = int(digits)

@@ -1,20 +1,14 @@
-"""Which cells of a live notebook raised, so that a check can point at an unfinished answer."""
+"""The cells that a live notebook has run, so that a check can point at an unfinished answer."""
 
 import linecache
-import re
 import traceback
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from course_lib.homework import kernel
 from course_lib.homework.judges.verdict import Verdict, not_yet
+from course_lib.homework.names import definition
 from course_lib.homework.probes.watch import Namespace
-
-
-def definition(name: str) -> re.Pattern[str]:
-    """A line that gives `name` a value other than the starter's dots, even in broken code."""
-    pattern = rf"^[ \t]*((def|class)\s+{name}\b|{name}\s*=(?!=|\s*\.\.\.))"
-    return re.compile(pattern, re.MULTILINE)
 
 
 class Execution(NamedTuple):
@@ -24,7 +18,7 @@ class Execution(NamedTuple):
 
 
 @dataclass
-class CellErrors:
+class CellHistory:
     """Keeps the latest execution of each cell, and takes over its error so that *Run All* reaches
     the score. Errors are shown as usual, and an interrupt still stops it.
     """
@@ -33,7 +27,7 @@ class CellErrors:
     executions: dict[str, Execution] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, namespace: Namespace) -> "CellErrors":
+    def of(cls, namespace: Namespace) -> "CellHistory":
         """The kernel's listener, which outlives a second run of the sheet's first cell."""
         if not (shell := kernel.shell_of(namespace)):
             return cls(namespace)
@@ -41,6 +35,7 @@ class CellErrors:
             if isinstance(listener, cls):
                 return listener
         shell.events.register("post_run_cell", new := cls(namespace))
+        shell.events.register("pre_run_cell", kernel.limit_printing)
         return new
 
     def __call__(self, result: Any) -> None:
@@ -62,6 +57,10 @@ class CellErrors:
             if frame.f_globals is self.namespace
         )
         return Execution(source, "".join(next(above, [])), type(error).__name__)
+
+    @property
+    def sources(self) -> list[str]:
+        return [execution.source for execution in self.executions.values()]
 
     def unfinished(self, name: str, verdict: Verdict) -> Verdict | None:
         """What to say in place of `verdict`, if the latest attempt at `name` raised."""

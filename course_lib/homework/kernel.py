@@ -1,7 +1,9 @@
 """What a sheet asks of the kernel that it runs in. Without a kernel, little of it is needed."""
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout
+from dataclasses import dataclass
 from io import StringIO
 from itertools import count
 from pathlib import Path
@@ -10,11 +12,40 @@ from typing import Any
 from course_lib.homework.probes.watch import Namespace
 
 MOST_LINES, MOST_CHARACTERS, MOST_DISPLAYS = 20, 2000, 3
+MOST_LINES_OF_A_CELL, MOST_CHARACTERS_OF_A_CELL = 2000, 500_000
+FLOODED = "[The rest of this cell's output is not shown. If it never ends, interrupt the kernel.]"
 
 
 def shell_of(namespace: Namespace) -> Any:
     """The IPython shell whose cells run in `namespace`, if there is one."""
     return namespace["get_ipython"]() if "get_ipython" in namespace else None
+
+
+@dataclass
+class _LimitedWrite:
+    write: Callable[[str], object]
+    lines: int = 0
+    characters: int = 0
+
+    @property
+    def is_full(self) -> bool:
+        return self.lines > MOST_LINES_OF_A_CELL or self.characters > MOST_CHARACTERS_OF_A_CELL
+
+    def __call__(self, text: str) -> int:
+        if not self.is_full:
+            self.write(text[:MOST_CHARACTERS_OF_A_CELL])
+            self.lines += text.count("\n")
+            self.characters += len(text)
+            if self.is_full:
+                self.write(f"\n{FLOODED}\n")
+        return len(text)
+
+
+def limit_printing(_cell: object) -> None:
+    """Run before each cell. An endless `print` would freeze the page, with unsaved work in it."""
+    stream: Any = sys.stdout
+    write = stream.write  # IPython 9 puts its own back after each cell, and earlier ones keep ours
+    stream.write = _LimitedWrite(write.write if isinstance(write, _LimitedWrite) else write)
 
 
 def running_cell(namespace: Namespace) -> str | None:

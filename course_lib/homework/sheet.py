@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 from course_lib import inputs
 from course_lib.display.colors import GREY
-from course_lib.homework import kernel, written
+from course_lib.homework import kernel, names, written
 from course_lib.homework.catalogue import SheetName, exercises_of
-from course_lib.homework.cell_errors import CellErrors
+from course_lib.homework.cell_history import CellHistory
 from course_lib.homework.judges.form import Check, forms, without_numbers
 from course_lib.homework.judges.number import holds_number
 from course_lib.homework.judges.verdict import COLORS, Feedback, Verdict
@@ -46,14 +47,21 @@ class Sheet:
             self.exercises = without_numbers(exercises) if variant else exercises
         # By exercise, the verdict of each cell whose latest check accepted the answer.
         self._accepted: dict[str, dict[object, Verdict]] = defaultdict(dict)
-        self._errors = CellErrors.of(namespace)
+        self._identity: tuple[SheetName, str] = (number, variant)
+        earlier = namespace.get("sheet")
+        if isinstance(earlier, Sheet) and earlier._identity == self._identity:
+            self._accepted = earlier._accepted  # the first cell has been run again
+        self._cells = CellHistory.of(namespace)
 
     def verdict(self, name: str, seed: int = PRACTICE_SEED, *, echo: bool = False) -> Verdict:
         exercise = inputs.one_of("The exercise", name, self.exercises)
         with kernel.brief_output(self.namespace, show=echo):
             outcomes = exercise.probe(self.namespace, seed)
         verdict = exercise.judge(outcomes, seed)
-        return self._errors.unfinished(name, verdict) or verdict
+        verdict = self._cells.unfinished(name, verdict) or verdict
+        if verdict.status == "Not attempted":
+            return names.misspelt(name, self._cells.sources, self.exercises) or verdict
+        return verdict
 
     def check(self, name: str) -> Feedback:
         """Correct, not attempted, or what is wrong."""
@@ -74,7 +82,13 @@ class Sheet:
         """`figure`, driven by the student's own answers to these names, once they are correct."""
         for needed in (name, *others):
             if not self.verdict(needed).is_accepted:
-                return Feedback("Waiting.", f"Run this cell again once {needed} is correct.", GREY)
+                advice = f"Run this cell again once {needed} is correct."
+                if self._accepted[needed]:
+                    advice = (
+                        f"{needed} has changed since its check. If another cell reuses its name, "
+                        "choose a new name there. Then run your answer and this cell again."
+                    )
+                return Feedback("Waiting.", advice, GREY)
         return figure(*(self.namespace[needed] for needed in (name, *others)))
 
     def experiment(
@@ -91,4 +105,5 @@ class Sheet:
                 verdicts[name] = next(iter(accepted.values()))
                 changed.append(name)
         blank = written.blank_in(kernel.notebook_file(self.namespace))
-        return tally(self.exercises, verdicts, blank, changed)
+        modules = names.own_modules(self._cells.sources, Path.cwd())
+        return tally(self.exercises, verdicts, blank, modules, changed)

@@ -16,10 +16,12 @@ def tally(
     exercises: Mapping[str, Check],
     verdicts: Mapping[str, Verdict],
     blank: Sequence[int] | None,
+    modules: Sequence[str],
     changed: Collection[str] = (),
 ) -> Feedback:
     """`blank` lists the written exercises without an answer, if that is known. The names in
-    `changed` hold something else than when their checks accepted them.
+    `changed` hold something else than when their checks accepted them. `modules` are the
+    student's own files, which the notebook imports.
     """
     earned, undecided, lines = 0, 0, [""]
     for name, exercise in exercises.items():
@@ -34,7 +36,7 @@ def tally(
     lines += ["", f"Still to do: {', '.join(missing)}."] if missing else [""]
     if any(isinstance(exercise, Form) for exercise in exercises.values()):
         lines.append("Whether a recorded answer is right is decided when you hand in.")
-    lines += [_on_written(blank), HAND_IN]
+    lines += [_on_written(blank), _on_handing_in(modules)]
 
     total = sum(exercise.points for exercise in exercises.values())
     if total:
@@ -43,6 +45,15 @@ def tally(
     else:
         heading = f"{len(exercises) - len(missing)} of {len(exercises)} answers are recorded."
     return Feedback(heading, "\n".join(lines), BLUE)
+
+
+def _on_handing_in(modules: Sequence[str]) -> str:
+    if not modules:
+        return HAND_IN
+    return (
+        f"To hand in, save the notebook. It imports {', '.join(modules)}, so put all these files "
+        "in one zip, and upload that where your lecturer asks."
+    )
 
 
 def _on_written(blank: Sequence[int] | None) -> str:

@@ -12,7 +12,9 @@ INSTRUCTION = (
 )
 # Sheets that students hold have either wording.
 PROMPT = re.compile(rf"[*_]?({re.escape(INSTRUCTION)}|Double-click here, and write\.)[*_]?")
-NEXT_PART = re.compile(r"^(### \d+\. |## (Warm-up|Core|Stretch|Your score)\b|sheet\.)", re.M)
+NEXT_PART = re.compile(
+    r"^(### \d+\. .*\d points?\b.*\)|## (Warm-up|Core|Stretch|Your score)\b|sheet\.)", re.M
+)
 
 
 def blank(sources: Iterable[str]) -> list[int]:

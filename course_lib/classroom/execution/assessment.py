@@ -34,7 +34,7 @@ def assess(
     """Run `work`, which began as `blank`, in a folder or beside some files, and judge it."""
     starters = starters_in(blank.code, checks)
     findings = runner.run(work.code, beside, starters)
-    attempts = Attempts(work, blank, starters, dict(reversed(findings.faults_by_cell())))
+    attempts = Attempts(work, blank, starters, checks, dict(reversed(findings.faults_by_cell())))
     verdicts, notes = {}, []
     for name, check in checks.items():
         unseen = assigned and isinstance(check, Number)

@@ -9,12 +9,13 @@ from functools import cached_property
 from course_lib.classroom.execution.definitions import defined_by, is_starter, statements
 from course_lib.classroom.outline import HEADING
 from course_lib.classroom.submission import Submission
-from course_lib.homework.cell_errors import definition
 from course_lib.homework.judges.verdict import Verdict, not_yet
+from course_lib.homework.names import definition, misspelt
 
 NOT_RUN = "Your answer is in a comment or a text cell, so it was not run. It needs a code cell."
 CODE = re.compile(r"\breturn |\w\s*=\s*(?!\.\.\.)\S")
-COMMENT = re.compile(r"^[ \t]*#+", re.MULTILINE)
+# The start of a comment that fills its line, or that holds only a number after a starter's dots.
+COMMENT = re.compile(r"^[ \t]*#+|(?<== )\.\.\. *#+(?= *[-+.]?\d[\d./e-]* *$)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Attempts:
     work: Submission
     blank: Submission  # the sheet as it was handed out, with no cells if that is not known
     starters: Collection[str]
+    answers: Collection[str]  # the names of all the exercises
     errors: Mapping[int, str]  # by code cell, counted from 1
 
     def unfinished(self, name: str, verdict: Verdict) -> Verdict | None:
@@ -37,6 +39,8 @@ class Attempts:
             return Verdict("Not yet", cause + earlier, "The cell did not run to its end.")
         if verdict.status == "Not yet":
             return None
+        if slip := misspelt(name, self.work.code, self.answers):
+            return slip
         if places:
             evidence = f"Code cell {places[-1]} holds an attempt, but it gave no new answer. "
             return not_yet(evidence, verdict.message)

@@ -4,6 +4,7 @@ from types import ModuleType
 from typing import Any
 
 from IPython.core.interactiveshell import InteractiveShell
+from IPython.core.pylabtools import import_pylab
 from traitlets.config import Config
 
 MAGICS_THAT_DEFINE = {"time", "prun", "run", "cd"}
@@ -13,6 +14,8 @@ class Shell(InteractiveShell):
     """Skips shell commands, and magics such as %pip that define no answer."""
 
     def run_line_magic(self, magic_name: str, line: str, _stack_depth: int = 1) -> Any:
+        if magic_name == "pylab":  # its imports, without its choice of a backend
+            import_pylab(self.user_ns, import_all="--no-import-all" not in line)
         if magic_name in MAGICS_THAT_DEFINE:
             return super().run_line_magic(magic_name, line, _stack_depth + 1)
 

@@ -1,6 +1,5 @@
 """Score a student's own sheet by running it again from the top, as grading does."""
 
-import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,13 +12,11 @@ from course_lib.classroom.execution.status import Unfinished
 from course_lib.classroom.notebooks import LARGEST_NOTEBOOK
 from course_lib.classroom.outline import has_tag
 from course_lib.classroom.submission import Submission
-from course_lib.homework import written
+from course_lib.homework import names, written
 from course_lib.homework.catalogue import is_private, module_of
 from course_lib.homework.packing import packed, packed_probes
 from course_lib.homework.sheet import PRACTICE_SEED, Sheet
 from course_lib.homework.tally import tally
-
-IMPORT = re.compile(r"^\s*(?:from|import) +(\w+)", re.MULTILINE)
 
 
 def report(path: Path, seconds_per_cell: int = SECONDS_PER_STEP) -> str:
@@ -46,14 +43,10 @@ def report(path: Path, seconds_per_cell: int = SECONDS_PER_STEP) -> str:
         result = assess(work, blank, checks, runner, [PRACTICE_SEED], path.parent, bool(variant))
     except Unfinished as cause:
         raise ValueError(f"{path} has no score ({cause}).") from None
-    score = tally(checks, result.verdicts, written.blank(cell.source for cell in work.cells))
+    unwritten = written.blank(cell.source for cell in work.cells)
+    score = tally(checks, result.verdicts, unwritten, names.own_modules(work.code, path.parent))
     faults = [f"{k}: {v.message}" for k, v in result.verdicts.items() if v.status == "Not yet"]
-    helpers = [
-        f"It imports {module}.py. Hand in both files, in one zip."
-        for module in sorted({*IMPORT.findall("\n".join(work.code))})
-        if path.with_name(f"{module}.py").is_file()
-    ]
-    return "\n\n".join([repr(score), *faults, *result.errors, *helpers])
+    return "\n\n".join([repr(score), *faults, *result.errors])
 
 
 def _blank(sheet: str, variant: str) -> Submission:

@@ -50,6 +50,7 @@ class Code:
     call: Callable[..., Any] | None = None
     relative: float = 1e-6
     absolute: float = 1e-8
+    methods: Sequence[str] = ()  # those that the student writes, if the answer is a class
 
     @cached_property
     def on_new_inputs(self) -> Self:
@@ -60,7 +61,7 @@ class Code:
     def task(self, seed: int) -> Calls:
         """All that is needed to probe an answer, and no part of the answer itself."""
         cases = self.cases(np.random.default_rng(seed))
-        return Calls(self.name, cases, self.off_limits, self.call, seed=seed)
+        return Calls(self.name, cases, self.off_limits, self.call, seed=seed, methods=self.methods)
 
     def probe(self, namespace: Namespace, seed: int) -> list[Outcome]:
         return self.task(seed)(namespace)

@@ -1,6 +1,7 @@
 """Call a student's code and write down what happened, as plain data. No answers are known here."""
 
 import dis
+import linecache
 import re
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -35,9 +36,20 @@ def is_starter(function: object) -> bool:
     code = getattr(function, "__code__", None)
     if code is None or code.co_names != ("NotImplementedError",):
         return False
-    return not any(
-        re.match("STORE|RETURN|.*JUMP", step.opname) for step in dis.get_instructions(code)
-    )
+    steps = list(dis.get_instructions(code))
+    if any(re.match("STORE|RETURN|.*JUMP", step.opname) for step in steps):
+        return False
+    # Python compiles nothing that follows a raise, so an answer below it shows only in the text.
+    end = max(step.positions.end_lineno or 0 for step in steps if step.positions)
+    lines = linecache.getlines(code.co_filename)
+    if not code.co_firstlineno < end <= len(lines):
+        return True
+    below = next((line for line in lines[end:] if line.partition("#")[0].strip()), "")
+    return _indent(below) <= _indent(lines[code.co_firstlineno - 1])
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 @dataclass(frozen=True)
@@ -69,13 +81,16 @@ class Calls:
     call: Callable[..., Any] | None = None
     draws: int = 0
     seed: int = 0
+    methods: Sequence[str] = ()  # those to be written, if the answer is a class
 
     def __call__(self, namespace: Namespace) -> list[Outcome]:
-        if self.name not in namespace or is_starter(namespace[self.name]):
+        answer = namespace.get(self.name)
+        parts = [getattr(answer, method, None) for method in self.methods] or [answer]
+        if self.name not in namespace or all(map(is_starter, parts)):
             return [{}]
-        if not callable(namespace[self.name]):
+        if not callable(answer):
             return [{"problem": f"{self.name} is not a function. Did a later cell reuse the name?"}]
-        return self.outcomes_of(namespace[self.name], Watch(namespace, self.off_limits))
+        return self.outcomes_of(answer, Watch(namespace, self.off_limits))
 
     def outcomes_of(
         self, function: Callable[..., Any], watch: Watch | None = None
@@ -121,7 +136,7 @@ class Calls:
                         "the one you are given, and not from np.random or a new one."
                     }
         except NotImplementedError as error:
-            if not (watch and isfunction(function)):
+            if not (watch and (isfunction(function) or self.methods)):
                 return {}
             return _failure(UNFINISHED, "", error, watch)
         except NotData as error:

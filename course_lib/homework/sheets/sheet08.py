@@ -262,6 +262,7 @@ checklist = Code(
     reference=Checklist,
     cases=checklists,
     call=try_methods,
+    methods=("predict", "learn", "error"),
     flaw=faulty_method,
     mistakes={
         "In predict, one required item is enough for you. All of them must be present.": (

@@ -48,6 +48,7 @@ KEPT = {  # a notebook, and its points
         [SETUP, "break_even = 251", 'if sheet.answered("break_even"): k = 8', "slope = -k"],
         2,
     ),
+    "pylab": ([SETUP, "%pylab inline", "slope = -sqrt(64)"], 1),
     "the last output": ([SETUP, "2 - 10", "slope = _"], 1),
     "its file comes later": (
         [
@@ -69,7 +70,9 @@ UNFINISHED = {  # the exercise, its cells, and words of the feedback
     "comment": ("slope", [f"{SLOPE}\n# slope = -8"], "not run"),
     "raw cell": ("huber_gradient", [("raw", HUBER)], "not run"),
     "commented body": ("huber_gradient", [f"{STUB}\n    # return X @ beta"], "not run"),
-    "misspelt": ("slope", ["slpoe = -8"], "gave no new answer"),
+    "misspelt": ("slope", ["slpoe = -8"], "You defined slpoe"),
+    "beside the dots": ("slope", [f"{SLOPE}  # -8"], "not run"),
+    "below the raise": ("huber_gradient", [f"{STUB}\n    return X"], "Delete that line"),
     "never reached": ("slope", ["if False:\n    slope = -8"], "gave no new answer"),
     "skipped magic": ("slope", ["%%timeit\nslope = -8"], "gave no new answer"),
     "indentation": ("huber_gradient", [HUBER.replace("    ", "")], "IndentationError"),
@@ -113,7 +116,7 @@ def test_a_module_in_the_students_own_zip_is_imported(tmp_path):
         "work/helpers.py": f"import numpy as np\n{HUBER}".encode(),
     }
     checked = course("check", saved(tmp_path, files) / "work/sheet.ipynb").output
-    assert "Score: 3 of 19" in checked and "Hand in both files" in checked
+    assert "Score: 3 of 19" in checked and "in one zip" in checked and ".ipynb file" not in checked
     inbox = saved(tmp_path / "inbox", {"ann_1_2_work.zip": zipped(files)})
     assert [row["score"] for row in graded(inbox, "--no-sandbox").values()] == ["3"]
 

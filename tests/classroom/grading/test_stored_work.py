@@ -118,3 +118,17 @@ def test_a_stored_score_is_kept_beside_a_resubmission_of_the_same_name(term):
         grade("quiz.ipynb", source, "--out", "quiz_grades.csv")
         counted, replaced = (term / "quiz_grades.csv").read_text("utf-8").splitlines()[1:3]
         assert ",graded,0," in counted and "would have scored 5" in replaced
+
+
+def test_a_worse_file_in_an_old_ones_place_leaves_the_old_mark_in_view(term):
+    file, row = max(rows_of(term / "quiz_grades.csv").items(), key=lambda x: x[1]["score"])
+    saved(term / "quiz_inbox", {file: next(term.glob("quiz_handouts/*.ipynb")).read_bytes()})
+    grade("quiz.ipynb", "quiz_inbox", "--out", "quiz_grades.csv")
+    assert f"would have scored {row['score']}" in (term / "quiz_grades.csv").read_text("utf-8")
+
+
+def test_a_written_answer_below_the_score_goes_to_the_exercise_that_it_names(term):
+    cells = submission.parse(next(term.glob("answered/01_*.ipynb")).read_bytes()).cells
+    work = submission.Submission([*cells, submission.Cell("markdown", "Exercise 5: and more.")])
+    written = work.written(sections(master.load("01").notebook))
+    assert written == {5: "My answer to 5.\n\nExercise 5: and more.", 10: "My answer to 10."}
