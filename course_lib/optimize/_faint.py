@@ -9,16 +9,21 @@ from course_lib.losses.linear import LinearLoss
 
 MOST_COLUMNS = 1000
 FAINT = 1e-7  # the squared length of a combination of columns of length 1
-REDUNDANT = 1e-13  # a combination this short is only rounding
+REDUNDANT = 1e-14  # a combination this short is only rounding
 _found: WeakKeyDictionary[LinearLoss, Array] = WeakKeyDictionary()
 
 
+def typical_curvature(loss: LinearLoss) -> float:
+    """The largest ℓ″. A hinge has none, and is taken to be like a logistic loss."""
+    return loss.curvature if loss.curvature < np.inf else 1 / 4
+
+
 def hidden_fall(loss: LinearLoss, gradient: Array) -> Array:
-    """For each gradient, a fall in L that a move along some such valley is sure to bring."""
+    """For each gradient, a fall in L that a move along some such valley should bring."""
     if loss not in _found:
         _found[loss] = _faint_directions(loss)
     directions = _found[loss]
-    bend = loss.curvature / loss.divisor + loss.l2 * np.sum(directions**2, axis=0)
+    bend = typical_curvature(loss) / loss.divisor + loss.l2 * np.sum(directions**2, axis=0)
     fall: Array = np.max((gradient @ directions) ** 2 / (2 * bend), axis=-1, initial=0)
     return fall
 

@@ -10,7 +10,7 @@ from course_lib.inputs import Array, all_finite
 from course_lib.losses import Loss
 from course_lib.losses.linear import LinearLoss
 from course_lib.optimize._evaluation import points_per_batch
-from course_lib.optimize._faint import hidden_fall
+from course_lib.optimize._faint import hidden_fall, typical_curvature
 
 Flags = NDArray[np.bool_]
 UNDERFLOWING = 1e-300
@@ -96,7 +96,7 @@ def probe(oracle: Callable[[Array], Array], points: Array, like: Array) -> Array
 def axis_curvatures(loss: Loss, beta: Array) -> Array:
     """Roughly the second derivative along each axis. It tells us the units of that axis."""
     if isinstance(loss, LinearLoss):
-        bend = loss.curvature if loss.curvature < np.inf else 1 / 4  # a hinge is like a logistic
+        bend = typical_curvature(loss)
         return np.broadcast_to(bend * loss.column_squares / loss.divisor + loss.l2, beta.shape)
     gradient, least = loss.gradient(beta), np.full_like(beta, np.inf)
     for width in (NUDGE, NUDGE**2, NUDGE**3):  # the units are unknown, so try several

@@ -10,7 +10,8 @@ from course_lib.stopping._sampling import Rows
 from course_lib.stopping._whitening import MOST_COLUMNS, whitening
 
 FENCE = 2  # an entry this many units beyond both class medians is an outlier
-REACH = 2  # and so is a row this many times as far from the centre as a typical one
+CODE = 10  # one that is this much further out, and repeats, stands for something else
+REACH = 2  # a row this many times as far from the centre as a typical one is an outlier
 NO_DIFFERENCE = 1e-14  # a smaller relative difference, as between 0.3 and 0.1 + 0.2, is none
 
 
@@ -20,6 +21,7 @@ class Geometry(NamedTuple):
     units: Array  # one for each column; 0 for a constant column, which is ignored
     radius: float  # a row further than this from the centre is shortened
     mixing: Array | None = None  # what whitens the columns, once they are divided by their units
+    limits: Array | None = None  # the lowest and the highest entries, if a column holds a code
 
 
 def as_given(sample: Array, signs: Array) -> Geometry:
@@ -48,9 +50,11 @@ def unit_free(X: Array, all_signs: Array, preliminary: Rows, survey: Rows) -> Ge
     per_unit, half_gap = reciprocal(units), (medians[1] - medians[0]) / 2
     middle, fence = medians[0] + half_gap, FENCE + abs(half_gap) * per_unit
 
+    surveyed = X[survey]
+    limits = limits_for_codes(surveyed, middle, fence * units, CODE * units, among=~unmeasured)
     mixing = None
     if len(units) <= MOST_COLUMNS:
-        rows = (X[survey] - middle) * per_unit
+        rows = (within(limits, surveyed) - middle) * per_unit
         tamed = rows.clip(-fence, fence)
         mixing = whitening(tamed, rows - tamed, all_signs[survey])
 
@@ -61,7 +65,23 @@ def unit_free(X: Array, all_signs: Array, preliminary: Rows, survey: Rows) -> Ge
         centred = centred @ mixing
         _, spread = centre_and_spread(centred, signs)
     typical = np.sqrt(np.sum(centred**2) / len(centred))
-    return Geometry(middle + centre * units, spread or 1.0, units, REACH * (typical or 1.0), mixing)
+    radius = REACH * (typical or 1.0)
+    return Geometry(middle + centre * units, spread or 1.0, units, radius, mixing, limits)
+
+
+def limits_for_codes(
+    rows: Array, middle: Array, fence: Array, far: Array, among: NDArray[np.bool_]
+) -> Array | None:
+    """Fence in each column whose extreme entry is far out and repeats, as −999 for "missing"."""
+    extremes, sides = np.array([rows.min(axis=0), rows.max(axis=0)]), np.array([[-1], [1]])
+    coded = among & (sides * (extremes - middle) > fence + far)
+    for side, column in np.argwhere(coded):
+        coded[side, column] = np.sum(rows[:, column] == extremes[side, column]) > 1
+    return middle + sides * np.where(coded, fence, np.inf) if coded.any() else None
+
+
+def within(limits: Array | None, rows: Array) -> Array:
+    return rows if limits is None else rows.clip(limits[0], limits[1])
 
 
 def median_and_range(rows: Array) -> tuple[Array, Array]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from course_lib.inputs import Array
-from course_lib.stopping._geometry import as_given, reciprocal, unit_free
+from course_lib.stopping._geometry import as_given, reciprocal, unit_free, within
 from course_lib.stopping._sampling import Balanced, Rows, Shuffled, has_rare_class
 from course_lib.stopping._whitening import SURVEY_ROWS, MatrixStep
 
@@ -62,7 +62,8 @@ class Stream:
     def fold(self, rows: Rows) -> Array:
         """ξ = sign · (x − centre) for each row. An outlier is shortened, but not turned."""
         columns, radius = self.X.shape[1], self.geometry.radius
-        centred, factors = self.X[rows] - self.geometry.centre, self.signs[rows]
+        centred = within(self.geometry.limits, self.X[rows]) - self.geometry.centre
+        factors = self.signs[rows]
         xi = np.empty((len(rows), columns + len(self.constant)))
         xi[:, :columns], xi[:, columns:] = centred, self.constant
         if radius < np.inf:

@@ -29,10 +29,11 @@ def whitening(tamed: Array, excess: Array, signs: Array) -> Array:
 
     ridge = RIDGE * max(1, np.sum(deviations > NO_NOISE)) / rows
     variances, axes = np.linalg.eigh(covariance / np.outer(deviations, deviations))
-    matrix = axes / np.sqrt(variances.clip(0) + ridge) @ axes.T
+    root = axes / np.sqrt(variances.clip(0) + ridge) @ axes.T
+    matrix = root * deviations / deviations[:, None]  # standardise, whiten, and scale back
 
     gap = (means[1] - means[0]) @ matrix
-    error = np.sqrt(np.vecdot(matrix, matrix @ covariance) / (rows * second.var()))
+    error = np.sqrt((matrix.T @ covariance @ matrix).diagonal().clip(0) / (rows * second.var()))
     wildness = RANGE_IN_DEVIATIONS * np.hypot.reduce(excess, axis=0) / np.sqrt(rows)
     shrunk: Array = matrix / np.where(abs(gap) > CLEAR_GAP * error, 1, wildness.clip(1))[:, None]
     return shrunk

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from course_lib import inputs, progress
 from course_lib.inputs import Array, Seed
 from course_lib.stopping import rules
+from course_lib.stopping._geometry import within
 from course_lib.stopping._stream import Stream
 from course_lib.stopping.algorithm import PULLS, LossName, margin_steps
 from course_lib.stopping.run import MOST_UPDATES, LiveRun, Status
@@ -32,6 +33,7 @@ class Model:
     margins: Array  # of each sample when it was drawn: one more than there were updates
     scored: int = 0  # further margins that the rule computed: its validation work
     rule: str = rules.margin().name
+    limits: Array | None = None  # x is clipped to these two rows, if X held a code such as −999
 
     @property
     def cost(self) -> int:
@@ -41,7 +43,7 @@ class Model:
     def scores(self, X: ArrayLike) -> Array:
         """(x − centre)ᵀθ for each row x of X."""
         X = inputs.new_table(X, len(self.theta), self.column_names)
-        return (X - self.centre) @ self.theta
+        return (within(self.limits, X) - self.centre) @ self.theta
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """A label for each row of X, as the training labels were written."""
@@ -119,4 +121,5 @@ def fit(
         margins=np.array(run.margins),
         scored=run.scored,
         rule=rule.name,
+        limits=stream.geometry.limits,
     )

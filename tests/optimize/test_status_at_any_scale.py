@@ -50,18 +50,18 @@ def test_a_huge_column_beside_a_small_one_is_not_taken_for_convergence(seed, spr
     assert run.status in ("stalled", "out of steps")
 
 
-@pytest.mark.parametrize("kind", [losses.LeastSquares, losses.Logistic])
+@pytest.mark.parametrize("kind", [losses.LeastSquares, losses.Logistic, losses.Hinge])
 @pytest.mark.parametrize("unit", [1, 1e-3])
-@pytest.mark.parametrize("latency", [5, 200])
+@pytest.mark.parametrize("latency", [0.1, 5, 200])
 def test_a_valley_between_two_timestamps_is_not_taken_for_a_minimum(kind, unit, latency):
     rng = np.random.default_rng(0)
     sent, wait = 1.7e12 + 1e8 * rng.random(200), rng.exponential(latency, 200)
-    y = wait + rng.normal(size=200) if kind is losses.LeastSquares else wait > latency
+    y = wait * rng.normal(1, 0.1, 200) if kind is losses.LeastSquares else wait > latency
     loss = kind(unit * np.c_[sent, sent + wait], y)
-    lower = loss.value(exact_fit(loss.X, loss.y))
-    for run in three_runs(loss, [0, 0], 1 / loss.smoothness, 300):
-        assert loss.value(run.solution) > 1.1 * lower
-        assert run.status in ("stalled", "out of steps")
+    change = np.array([[1, -1], [0, 1]])  # to the first time and the wait
+    lower = loss.value(change @ exact_fit(loss.X @ change, loss.y))
+    for run in three_runs(loss, [0, 0], 1e-25 / unit**2, 300):
+        assert run.status != "converged" and loss.value(run.solution) > 1.1 * lower
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -18,6 +18,7 @@ from sklearn.preprocessing import StandardScaler
 
 from course_lib import stopping
 from course_lib.stopping import rules, run
+from course_lib.stopping._whitening import whitening
 
 BOTH_LOSSES = pytest.mark.parametrize("loss", stopping.PULLS)
 EVERY_RULE = pytest.mark.parametrize("rule", rules.NAMED)
@@ -41,8 +42,8 @@ def peer_accuracy(X, y, X_test, y_test):
     return balanced_accuracy_score(y_test, peer.fit(X, y).predict(X_test))
 
 
-def split(X, y):
-    X, X_test, y, y_test = train_test_split(X, y, test_size=0.4, stratify=y, random_state=1)
+def split(X, y, seed=1):
+    X, X_test, y, y_test = train_test_split(X, y, test_size=0.4, stratify=y, random_state=seed)
     return X, y, X_test, y_test
 
 
@@ -68,8 +69,9 @@ def test_on_real_tables_the_margin_test_comes_near_the_standardised_class_means(
 @pytest.mark.parametrize("name", REAL)
 @pytest.mark.parametrize("rule", ["plateau", "epoch"])
 def test_on_real_tables_an_averaged_rule_comes_near_logistic_regression(name, rule, loss):
-    parts = split(*REAL[name])
-    assert balanced_accuracies(*parts, rule=rule, loss=loss).mean() > peer_accuracy(*parts) - 0.03
+    splits = [split(*REAL[name], seed) for seed in range(1, 6)]
+    ours = np.mean([balanced_accuracies(*parts, rule=rule, loss=loss) for parts in splits])
+    assert ours > np.mean([peer_accuracy(*parts) for parts in splits]) - 0.03
 
 
 def with_an_outlier(column):
@@ -198,6 +200,7 @@ def test_the_updates_are_scikit_learns_on_a_narrow_tables_whitened_columns():
     flags = rng.random((900, 12)) + 0.5 * rng.random((900, 1)) < 0.65 + 0.2 * y[:, None]
     noise = flags - np.array([flags[y == label].mean(axis=0) for label in (0, 1)])[y]
     W = fractional_matrix_power(np.corrcoef(noise.T) + 3 * 12 / 900 * np.eye(12), -0.5)
+    W = np.diag(1 / noise.std(axis=0)) @ W @ np.diag(noise.std(axis=0))
     model = stopping.fit(flags * ranges + 7, y, seed=3)
     rows = np.random.default_rng(3).permutation(900)[100 : 100 + model.updates]
     options = {"learning_rate": "constant", "eta0": model.step_size, "shuffle": False}
@@ -215,6 +218,30 @@ def test_the_margin_test_finds_a_label_in_the_difference_of_two_similar_columns(
     parts = split(np.c_[revenue, cost], revenue > cost)
     assert balanced_accuracies(*parts, 10, loss=loss).mean() > 0.8
     assert balanced_accuracies(*parts, 10, loss=loss, bare=True).mean() < 0.7
+
+
+def test_whitening_leaves_columns_of_unequal_spread_uncorrelated():
+    rng = np.random.default_rng(0)
+    noise = rng.multivariate_normal([0, 0], [[1, 0.9], [0.9, 1]], 1000) * [0.4, 0.1]
+    W = whitening(noise, 0 * noise, rng.choice([-1.0, 1], 1000))
+    assert abs(np.corrcoef((noise @ W).T)[0, 1]) < 0.05
+
+
+@pytest.mark.parametrize("columns", [30, 120])
+@pytest.mark.parametrize("code", [-999, 9999])
+def test_a_code_for_missing_values_in_many_weak_columns_costs_little(columns, code):
+    rng, y = np.random.default_rng(0), np.arange(3000) % 2
+    weak = rng.normal(0.2 * y[:, None], 1, (3000, columns))
+    weak[rng.random(weak.shape) < 0.03] = code
+    parts = split(np.c_[rng.normal(4 * y), weak], y)
+    assert balanced_accuracies(*parts, rule="epoch").mean() > peer_accuracy(*parts) - 0.02
+
+
+@pytest.mark.parametrize("name", REAL)
+def test_without_a_code_the_model_is_linear_everywhere(name):
+    X, y = REAL[name]
+    model = stopping.fit(X, y)
+    assert model.scores(100 * X) == pytest.approx((100 * X - model.centre) @ model.theta)
 
 
 def test_a_data_frames_bad_column_is_named():
