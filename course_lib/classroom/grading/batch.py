@@ -5,6 +5,7 @@ import secrets
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import sha256
@@ -12,7 +13,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from course_lib.classroom import notebooks
+from course_lib.classroom import notebooks, submission
 from course_lib.classroom.authoring.master import Master
 from course_lib.classroom.execution import sandbox
 from course_lib.classroom.execution.runner import (
@@ -22,7 +23,7 @@ from course_lib.classroom.execution.runner import (
 )
 from course_lib.classroom.execution.status import INTERRUPTED, Status, Unfinished
 from course_lib.classroom.files import write_whole
-from course_lib.classroom.grading import standing, uploads
+from course_lib.classroom.grading import arrivals, standing, uploads
 from course_lib.classroom.grading.accounts import is_notebook
 from course_lib.classroom.grading.ledger import Entry, Ledger, Origin
 from course_lib.classroom.grading.marking import Result, mark
@@ -66,7 +67,7 @@ def grade(master: Master, source: Path, table: Path, options: Options) -> Counte
     ledger = Ledger.load(saved) or migrated(saved, table) or Ledger(saved, master.name)
     ledger.guard_sheet(master.name, _origin(master))
     ledger.guard_table(table)
-    root = ledger.enclosing(source.resolve())
+    root = arrivals.enclosing(ledger, source.resolve())
     command = sandbox.python_command([root, folder, *private]) if options.sandboxed else []
 
     def ours(path: Path) -> bool:
@@ -74,7 +75,7 @@ def grade(master: Master, source: Path, table: Path, options: Options) -> Counte
 
     whole = source if root == source.resolve() else root
     with uploads.opened(whole, ours, ledger.accounts(), master.name) as export:
-        ledger.adopt(root, export.accounts)
+        arrivals.adopt(ledger, root, export.accounts)
         wanted = (
             export.uploads if whole is source else export.under(source.resolve().relative_to(root))
         )
@@ -90,7 +91,9 @@ def grade(master: Master, source: Path, table: Path, options: Options) -> Counte
                 runner.interrupted.set()
                 pool.shutdown()  # the rest run no code, but still find results of an earlier run
                 ledger.issued |= options.issued or {}
-                ledger.record(future.result() for future in futures)
+                entries = [future.result() for future in futures]
+                arrivals.follow_moves(ledger, entries, export.accounts)
+                arrivals.record(ledger, entries, chosen=source.suffix.lower() == ".ipynb")
                 ledger.save()
                 rows = standing.rows_of(ledger, master, _checks(master))
                 Report(master, ledger, rows, export.passed_over).write(table, folder)
@@ -113,10 +116,10 @@ class _Batch:
             content = upload.read()
             files = self.export.beside(upload) if is_notebook(upload.file) else {}
         except Exception as cause:  # zipfile raises many kinds
-            entry = self._entry(upload, "")
+            entry = self._entry(upload, "", "")
             self.ledger.store(entry.result, Result(Status("unreadable", str(cause))))
             return entry
-        entry = self._entry(upload, _digest(content, files))
+        entry = self._entry(upload, _work_digest(content, files), _digest(content, files))
         if not self.ledger.has_score(entry.result):
             self.ledger.store(entry.result, self._marked(content, files))
         return entry
@@ -129,8 +132,8 @@ class _Batch:
         except Exception as cause:
             return Result(Status("not graded", f"{cause!r:.300}"))
 
-    def _entry(self, upload: uploads.Upload, digest: str) -> Entry:
-        name = sha256(ascii([self._fingerprint, upload.file, digest]).encode()).hexdigest()
+    def _entry(self, upload: uploads.Upload, digest: str, exact: str) -> Entry:
+        name = sha256(ascii([self._fingerprint, upload.file, exact]).encode()).hexdigest()
         account, assigned = self.export.accounts[upload.file], self.options.issued is not None
         entry = Entry(upload.file, account, digest, name, self.source, times=[upload.time])
         return replace(entry, checks=self.checks, assigned=assigned)
@@ -160,6 +163,14 @@ def _origin(master: Master) -> Origin | None:
 def _digest(notebook: bytes, files: Mapping[str, bytes]) -> str:
     parts = {name: sha256(content).hexdigest() for name, content in {"": notebook, **files}.items()}
     return sha256(ascii(sorted(parts.items())).encode()).hexdigest()
+
+
+def _work_digest(notebook: bytes, files: Mapping[str, bytes]) -> str:
+    """Of the cells and modules alone. To open, run and save a notebook is no new submission."""
+    with suppress(ValueError):
+        cells = submission.parse(notebook).cells
+        notebook = ascii([cell for cell in cells if cell.source.strip()]).encode()
+    return _digest(notebook, {name: x for name, x in files.items() if name.endswith(".py")})
 
 
 def _secret_seed(saved: Path) -> int:

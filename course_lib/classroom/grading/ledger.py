@@ -1,9 +1,8 @@
 """Every submission that a table has ever held, so that later exports add to it."""
 
 import json
-from collections import defaultdict
-from collections.abc import Container, Iterable, Mapping
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -20,7 +19,7 @@ FORMAT = 2
 class Entry:
     file: str
     account: Account
-    digest: str  # of what was handed in; empty if it could not be read, or is not known
+    digest: str  # of the work in it; empty if it could not be read, or is not known
     result: str  # the name under which it is saved
     source: str = ""  # the export that last held it
     arrival: int = 0  # the run in which it came
@@ -28,22 +27,6 @@ class Entry:
     assigned: bool = False  # whether only a copy that was handed out may score
     setback: str = ""  # the status of a later run that gave no score
     times: list[int] = field(default_factory=list)  # when each export that held it was saved
-
-    def returns_after(self, other: "Entry", again: "Entry") -> bool:
-        """Whether `again` shows that this file was handed in once more, after `other` replaced it.
-
-        An old export that is graded again shows no such thing, even if it has been moved.
-        """
-        time = again.times[0]
-        is_new = again.source != self.source and time not in self.times
-        is_later = other.source == again.source or (
-            is_new and time > min(other.times, default=time)
-        )
-        return other.arrival > self.arrival and is_later
-
-    def is_in_place_of(self, other: "Entry") -> bool:
-        """A bare name such as sheet.ipynb, from another export, may be another student's."""
-        return self.file == other.file and ("/" in self.file or self.source == other.source)
 
 
 class Origin(NamedTuple):
@@ -103,72 +86,6 @@ class Ledger:
 
     def accounts(self) -> Mapping[str, Account]:
         return {entry.file: entry.account for entry in self.entries}
-
-    def enclosing(self, source: Path) -> Path:
-        """The graded folder of which `source` is a part. A zip is always an export by itself."""
-        parents = {str(folder): folder for folder in source.parents}
-        for entry in self.entries if source.suffix.lower() != ".zip" else []:
-            folder = parents.get(entry.source)
-            if folder and (folder / entry.file).is_relative_to(source):
-                return folder
-        return source
-
-    def adopt(self, folder: Path, files: Container[str]) -> None:
-        """Those of the folder's `files` that were graded by themselves now go by their paths."""
-        for entry in self.entries:
-            if folder in (source := Path(entry.source)).parents:
-                path = source if source.suffix.lower() == ".ipynb" else source / entry.file
-                if (file := path.relative_to(folder).as_posix()) in files:
-                    entry.file, entry.source = file, str(folder)
-
-    def record(self, arrivals: Iterable[Entry]) -> None:
-        """Add the submissions of one run. One that is known keeps its score, or gets a new one."""
-        run = 1 + max((entry.arrival for entry in self.entries), default=0)
-        index: dict[str, list[Entry]] = defaultdict(list)
-        for entry in self.entries:
-            for label in {entry.file, entry.account.key}:
-                index[label].append(entry)
-        met: dict[int, Entry] = {}
-        for new in arrivals:
-            versions = [old for old in index[new.file] if old.is_in_place_of(new)]
-            for version in versions:  # a larger export may show better whose they are
-                version.account = new.account
-            candidates = [x for x in (*versions, *index[new.account.key]) if id(x) not in met]
-            if (old := next((x for x in candidates if self._is_same(x, new)), None)) is None:
-                self.entries.append(replace(new, arrival=run))
-                continue
-            met[id(old)] = old
-            if any(old.returns_after(version, new) for version in versions):
-                old.arrival = run
-            self._update(old, new)
-        changed = {entry.account.key for entry in self.entries if entry.arrival == run}
-        for entry in met.values():  # a file that is still beside a new one came together with it
-            entry.arrival = run if entry.account.key in changed else entry.arrival
-
-    def _update(self, old: Entry, new: Entry) -> None:
-        old.file, old.source, old.assigned = new.file, new.source, new.assigned
-        old.times = sorted({*old.times, *new.times})
-        if self.has_score(new.result) or not self.has_score(old.result):
-            old.digest, old.result, old.checks = new.digest, new.result, new.checks
-            old.setback = ""
-        else:
-            old.setback = str(self.result(new.result).status)
-
-    def _is_same(self, old: Entry, new: Entry) -> bool:
-        """Without a digest, a file is known by its name and by its answers.
-
-        In its old place it may have gained points, since a later release loses fewer.
-        """
-        if old.digest and new.digest:
-            return old.digest == new.digest and old.account.attempt == new.account.attempt
-        if old.file != new.file:
-            return False
-        before, now = self.result(old.result), self.result(new.result)
-        if old.source == new.source and not before.status == now.status == GRADED:
-            return True
-        had, has = ({n for n, v in x.verdicts.items() if v.is_accepted} for x in (before, now))
-        same_text = before.variant == now.variant and before.written in ({}, now.written)
-        return same_text and (had == has or (had < has and old.source == new.source))
 
     def guard_sheet(self, sheet: str, origin: Origin | None) -> None:
         """Refuse to mix the marks of two sheets."""

@@ -14,7 +14,7 @@ from typing import cast
 
 from course_lib.classroom.execution.assessment import CIRCUMSTANCE
 from course_lib.classroom.execution.status import GRADED, Kind, Status
-from course_lib.classroom.grading.accounts import accounts_of
+from course_lib.classroom.grading.layout import accounts_of
 from course_lib.classroom.grading.ledger import Entry, Ledger
 from course_lib.classroom.grading.marking import Result
 from course_lib.homework.judges.verdict import Verdict
@@ -55,7 +55,8 @@ def migrated(saved: Path, table: Path) -> Ledger | None:
         content = _result_of(row, names, results[row["variant"]], *shown)
         name = f"migrated_{sha256(content.as_json()).hexdigest()}"
         ledger.store(name, content)
-        ledger.entries.append(Entry(row["file"], accounts[row["file"]], "", name, source))
+        path, times = row["file"], [(saved / "table").stat().st_mtime_ns]
+        ledger.entries.append(Entry(path, accounts[path], "", name, source, times=times))
         ledger.pages.append(row["feedback"])
     return ledger
 

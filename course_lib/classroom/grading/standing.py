@@ -8,7 +8,8 @@ from hashlib import sha256
 from course_lib.classroom.authoring.master import Master
 from course_lib.classroom.execution.status import GRADED, Status
 from course_lib.classroom.files import file_name
-from course_lib.classroom.grading.accounts import DOWNLOADED_AGAIN, original_name
+from course_lib.classroom.grading.accounts import original_name
+from course_lib.classroom.grading.layout import DOWNLOADED_AGAIN
 from course_lib.classroom.grading.ledger import Entry, Ledger
 from course_lib.classroom.grading.matching import Matcher
 
@@ -54,14 +55,16 @@ def rows_of(ledger: Ledger, master: Master, checks: str) -> list[Row]:
         by_person[row.person].append(row)
     for files in by_person.values():
         _choose(files)
-    namesakes = Counter(files[0].student for files in by_person.values())
+    _note_namesakes(rows)
     rows.sort(key=lambda row: (row.entry.file, not row.counts))
     taken: Counter[str] = Counter()
     for row in rows:
         file, account = row.entry.file, row.entry.account
-        if namesakes[row.student] > 1 and not account.number:
-            row.notes.append("Another row has the same name, and is counted as another student.")
-        if not account.platform and DOWNLOADED_AGAIN.search(row.student):
+        if (
+            not account.platform
+            and row.student == account.name
+            and DOWNLOADED_AGAIN.search(account.name)
+        ):
             row.notes.append("Its name does not say whose it is. It is counted as another student.")
         taken[file] += 1
         tag = sha256(ascii([file, taken[file]]).encode()).hexdigest()[:8]
@@ -117,6 +120,8 @@ def _identify(rows: Sequence[Row], issued: Mapping[str, str]) -> None:
         elif not (fitting or row.has_score or account.is_login):
             row.listed_as = matcher.mentioned_by(account)
         row.person, row.student = account.key, account.name or account.number
+        if owner and not (fitting or account.is_login):  # two copies in one folder are two people's
+            row.person += f" with the copy of {owner}"
         if len(row.listed_as) == 1 and not account.is_login and (fitting or not account.platform):
             by_hand.append(row)
 
@@ -128,6 +133,21 @@ def _identify(rows: Sequence[Row], issued: Mapping[str, str]) -> None:
     for row in by_hand:
         row.student = label = min(row.listed_as)
         row.person = min(logins[label]) if len(logins[label]) == 1 else f"listed {label}"
+
+
+def _note_namesakes(rows: Sequence[Row]) -> None:
+    """Two numbers in one export are plainly two people. Any others may be one."""
+    by_name = defaultdict(list)
+    for row in rows:
+        by_name[row.student.rpartition("/")[2]].append(row)
+    for namesakes in by_name.values():
+        people = {row.person for row in namesakes}
+        together = len({row.entry.arrival for row in namesakes if row.counts}) == 1
+        for row in namesakes if len(people) > 1 else []:
+            if not (together and row.entry.account.number):
+                row.notes.append(
+                    "Another row has the same name, and is counted as another student."
+                )
 
 
 def _compare_variants(rows: Sequence[Row]) -> None:

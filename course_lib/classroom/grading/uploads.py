@@ -14,11 +14,11 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from course_lib.classroom.grading.accounts import (
     Account,
-    accounts_of,
     is_notebook,
     is_receipt,
     original_name,
 )
+from course_lib.classroom.grading.layout import accounts_of
 from course_lib.classroom.notebooks import LARGEST_NOTEBOOK
 
 MOST_FILES = 50_000
@@ -181,6 +181,8 @@ def _inside(upload: Upload, unzipped: Callable[[Upload], ZipFile]) -> list[Uploa
         notebooks = [member for member in inner if is_notebook(member.file)]
         if not 0 < len(notebooks) <= MOST_IN_OWN_ZIP:
             raise ValueError(f"it holds {len(notebooks)} notebooks, and not 1 to {MOST_IN_OWN_ZIP}")
+        if 2 < len(notebooks) == len({posixpath.dirname(x.file) for x in notebooks}):
+            raise ValueError("it has a folder for each notebook. If it is a class, grade it alone")
     except Exception as cause:  # zipfile raises many kinds
         return [
             Upload(upload.file, partial(refuse, f"this zip cannot be used: {cause}"), upload.time)

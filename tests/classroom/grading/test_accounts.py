@@ -4,7 +4,8 @@ import random
 
 import pytest
 
-from course_lib.classroom.grading.accounts import Account, accounts_of
+from course_lib.classroom.grading.accounts import Account
+from course_lib.classroom.grading.layout import accounts_of
 from course_lib.classroom.grading.matching import Matcher
 
 BLACKBOARD = "Sheet 1_{}_attempt_2026-10-01-12-00-00{}"
@@ -70,6 +71,11 @@ EXPORTS = {  # each file's student, as a name and a number
         "monday/bo.ipynb": ("monday/bo", ""),
         "friday/cy.ipynb": ("friday/cy", ""),
         "friday/di.pdf": ("friday/di", ""),
+    },
+    "a folder for late work": {
+        "ann/01.ipynb": ("ann", ""),
+        "bo/01.ipynb": ("bo", ""),
+        "late/cy.ipynb": ("late/cy", ""),
     },
     "one folder": {"ann/01.ipynb": ("ann", ""), "ann/plot.png": ("ann", "")},
 }

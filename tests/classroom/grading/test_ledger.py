@@ -285,3 +285,72 @@ def test_another_tables_report_is_no_submission(grade, quiz, tmp_path):
     inbox = saved(tmp_path / "inbox", {"ann.ipynb": WORTH[5], "bo.ipynb": WORTH[2]})
     course("grade", quiz, inbox, "--out", inbox / "first.csv", "--no-sandbox")
     assert (inbox / "first.csv").exists() and len(grade("inbox")) == 2
+
+
+def test_saving_an_old_notebook_or_a_note_beside_it_is_no_resubmission(grade, tmp_path):
+    grade(saved(tmp_path / "first", {MOODLE: WORTH[2]}))
+    grade(saved(tmp_path / "late", {MOODLE: WORTH[3]}))
+    resaved = WORTH[2].replace(b'"metadata": {}', b'"metadata": {"trusted": true}')
+    saved(tmp_path / "first", {MOODLE: resaved, MOODLE.replace("s.ipynb", "note.txt"): b"Good"})
+    assert scores(grade("first")) == [("Ann", 3)]
+
+
+def test_a_repair_outlives_a_new_export_and_a_named_notebook_counts(run, grade, tmp_path):
+    grade(saved(tmp_path / "first", {MOODLE: WORTH[2]}))
+    grade(saved(tmp_path / "first", {MOODLE: WORTH[5]}))
+    assert scores(run({MOODLE: WORTH[2]})) == [("Ann", 5)]
+    assert scores(run({MOODLE: WORTH[3]})) == [("Ann", 3)]
+    assert scores(grade(f"first/{MOODLE}")) == [("Ann", 5)]
+
+
+def test_a_file_that_is_moved_to_its_own_folder_takes_its_score_along(grade, tmp_path):
+    files = {"ann/quiz.ipynb": WORTH[2], "ann/quiz_v2.ipynb": WORTH[5], "bo/quiz.ipynb": WORTH[0]}
+    inbox = saved(tmp_path / "inbox", files)
+    grade(inbox)
+    (inbox / "cy").mkdir()
+    (inbox / "ann/quiz_v2.ipynb").rename(inbox / "cy/quiz.ipynb")
+    assert scores(grade(inbox)) == [("ann", 2), ("bo", 0), ("cy", 5)]
+
+
+@pytest.mark.parametrize("path", ["late/{}.ipynb", "{}/hw1/quiz.ipynb", "{}/quiz.ipynb"])
+def test_late_students_who_come_one_at_a_time_stay_apart(run, path):
+    run({"ann/quiz.ipynb": WORTH[5], "bo/quiz.ipynb": WORTH[5]})
+    run({path.format("cy"): WORTH[2]}, name="cy.zip")
+    rows = run({path.format("di"): WORTH[3]}, name="di.zip")
+    assert scores(rows) == [("ann", 5), ("bo", 5), ("cy", 2), ("di", 3)]
+
+
+@pytest.mark.parametrize(
+    ("first", "late", "student"),
+    [
+        (
+            ["anon_aB3xZ_9_s", "anon_qWeRt_8_s"],
+            ["ann_101_9_s", "ann_101_12_s", "bo_102_8_s"],
+            "ann",
+        ),
+        (["ann_101_9_s", "bo_102_8_s"], ["ann_LATE_101_12_s", "by email"], "ann"),
+        (["ann/homework/quiz", "bo/quiz"], ["ann/quiz", "bo/quiz"], "ann"),
+        (
+            [f"S_{user}_attempt_2026-10-01-12-00-00_s" for user in ("ann_lee", "bo")],
+            ["S_ann_lee_attempt_2026-10-02-12-00-00_s"],
+            "ann_lee",
+        ),
+    ],
+)
+def test_a_student_is_known_again_in_an_export_of_another_shape(run, first, late, student):
+    run({f"{name}.ipynb": WORTH[2] for name in first})
+    work = {name: 2 if "_9_" in name or "ann" not in name else 5 for name in late}
+    rows = run({f"{name}.ipynb": WORTH[points] for name, points in work.items()}, name="late.zip")
+    assert [x for x in scores(rows) if x[0] != "by email"] == [(student, 5), ("bo", 2)]
+
+
+def test_a_class_in_a_zip_within_the_folder_is_not_taken_for_one_student(grade, tmp_path):
+    export = zipped({f"{name}/quiz.ipynb": WORTH[2] for name in ("ann", "bo", "cy")})
+    (row,) = grade(saved(tmp_path / "exports", {"week.zip": export}))
+    assert "grade it alone" in row["status"]
+    assert scores(grade("exports/week.zip")) == [("ann", 2), ("bo", 2), ("cy", 2)]
+
+
+def test_a_file_that_is_named_after_its_student_gets_no_note(run, copies, tmp_path):
+    (row,) = run({"Ada Lovelace.ipynb": copies[0]}, "--assigned", tmp_path / "out")
+    assert (row["student"], row["notes"]) == ("Ada Lovelace (101)", "")
