@@ -55,8 +55,8 @@ def migrated(saved: Path, table: Path) -> Ledger | None:
         content = _result_of(row, names, results[row["variant"]], *shown)
         name = f"migrated_{sha256(content.as_json()).hexdigest()}"
         ledger.store(name, content)
-        path, times = row["file"], [(saved / "table").stat().st_mtime_ns]
-        ledger.entries.append(Entry(path, accounts[path], "", name, source, times=times))
+        upload, times = row["file"], [(saved / "table").stat().st_mtime_ns]
+        ledger.entries.append(Entry(upload, accounts[upload], "", name, source, times=times))
         ledger.pages.append(row["feedback"])
     return ledger
 
