@@ -1,5 +1,6 @@
 """The lessons in real JupyterLab, with no network beyond loopback."""
 
+import re
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
@@ -61,6 +62,8 @@ def test_it_reads_unrun_and_every_lab_moves_once_run(page, path):
     expect(panel.locator("mjx-container").first).to_be_attached(timeout=30_000)
 
     session.command(page, "notebook:run-all-cells")
+    last = panel.locator(".jp-CodeCell .jp-InputPrompt").last
+    expect(last).to_have_text(re.compile(r"\[\d+\]"), timeout=60_000)  # the kernel lived to the end
     cells = session.lab_cells(page, panel)
     expect(cells).to_have_count(
         sum("Goal:" in data["text/html"] for data in stored), timeout=30_000
@@ -77,3 +80,4 @@ def test_it_reads_unrun_and_every_lab_moves_once_run(page, path):
     prose = "".join(panel.locator(".jp-RenderedMarkdown").all_text_contents())
     assert "$" not in prose.replace("as in $x^2$", "")
     page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+    page.evaluate("jupyterapp.shell.currentWidget.dispose()")

@@ -1,6 +1,7 @@
 """Halt a student's call that runs on without end, or that hands its job to the library."""
 
 import dis
+import gc
 import linecache
 import sys
 import traceback
@@ -50,12 +51,16 @@ class _Tracer:
         self.ending: Callable[[], BaseException] | None = None
 
     def __enter__(self) -> None:
-        self.previous = sys.gettrace()
+        # A collection runs other code's finalisers, which would be taken for the student's calls.
+        self.previous, self.was_collecting = sys.gettrace(), gc.isenabled()
+        gc.disable()
         sys.settrace(self.enter)
 
     def __exit__(self, *_: object) -> None:
         self.active = False
         sys.settrace(self.previous)
+        if self.was_collecting:
+            gc.enable()
 
     def enter(self, frame: FrameType, event: str, _: Any) -> Any:
         if frame.f_globals is self.namespace:
