@@ -71,7 +71,7 @@ def test_on_real_tables_the_margin_test_comes_near_the_standardised_class_means(
 def test_on_real_tables_an_averaged_rule_comes_near_logistic_regression(name, rule, loss):
     splits = [split(*REAL[name], seed) for seed in range(1, 6)]
     ours = np.mean([balanced_accuracies(*parts, rule=rule, loss=loss) for parts in splits])
-    assert ours > np.mean([peer_accuracy(*parts) for parts in splits]) - 0.03
+    assert ours > np.mean([peer_accuracy(*parts) for parts in splits]) - 0.025
 
 
 def with_an_outlier(column):
